@@ -1,0 +1,10 @@
+import { execSync } from 'node:child_process'
+import { chmodSync, rmSync } from 'node:fs'
+
+rmSync('dist', { recursive: true, force: true })
+try {
+  execSync('tsc', { stdio: 'inherit' })
+} catch {
+  process.exit(1)
+}
+chmodSync('dist/cli/main.js', 0o755)
