@@ -1,0 +1,4 @@
+import type { Command } from 'commander'
+
+/** In the order that --help shows them. Each command loads its heavy modules only when it runs. */
+export const COMMANDS: readonly ((program: Command) => void)[] = []

@@ -1,0 +1,35 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander'
+import { isMapwrightError } from '../model/errors.ts'
+import { printable } from '../model/text.ts'
+import { writeHint, writeJson } from './output.ts'
+import { createProgram } from './program.ts'
+
+// A reader such as `head` may close the pipe as soon as it has enough.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') writeHint(`error: cannot write the result: ${error.message}`)
+  process.exit(error.code === 'EPIPE' ? process.exitCode : 2)
+})
+
+let wantsJson = false
+const program = createProgram().hook('preAction', (_, command) => {
+  wantsJson = command.opts().format === 'json'
+})
+
+try {
+  await program.parseAsync()
+} catch (error) {
+  process.exitCode = await explain(error)
+}
+
+async function explain(error: unknown): Promise<number> {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2
+  if (!isMapwrightError(error)) {
+    const trace = error instanceof Error ? (error.stack ?? error.message) : String(error)
+    writeHint(`error: Mapwright failed unexpectedly. Please report this:\n${trace}`)
+    return 2
+  }
+  writeHint(`error: ${error.message}`)
+  if (wantsJson && error.exitCode === 1) await writeJson({ version: 1, error: printable(error.message) })
+  return error.exitCode
+}

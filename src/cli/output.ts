@@ -1,0 +1,49 @@
+import { once } from 'node:events'
+import { printable } from '../model/text.ts'
+
+/** Writes to stdout, and waits while a slow reader catches up. */
+export async function writeResult(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, 'drain')
+}
+
+export function writeJson(value: unknown): Promise<void> {
+  return writeResult(toJson(value))
+}
+
+/** `JSON.stringify` leaves C1 controls and direction overrides raw; their escapes mean the same and are safe to print. */
+export function toJson(value: unknown): string {
+  return `${printableLines(JSON.stringify(value, null, 2))}\n`
+}
+
+/** Writes a line to stderr. */
+export function writeHint(text: string): void {
+  process.stderr.write(`${printableLines(text)}\n`)
+}
+
+function printableLines(text: string): string {
+  return text.split('\n').map(printable).join('\n')
+}
+
+export interface ProgressLine {
+  show(text: string): void
+  clear(): void
+}
+
+const REDRAW_MS = 100
+const CLEAR_LINE = '\r\u001b[K'
+
+/** One line on stderr that redraws itself, and only on a terminal. */
+export function createProgressLine(): ProgressLine {
+  let drawnAt = 0
+  return {
+    show(text) {
+      if (!process.stderr.isTTY || Date.now() - drawnAt < REDRAW_MS) return
+      drawnAt = Date.now()
+      process.stderr.write(CLEAR_LINE + printable(text).slice(0, (process.stderr.columns || 80) - 1))
+    },
+    clear() {
+      if (drawnAt > 0) process.stderr.write(CLEAR_LINE)
+      drawnAt = 0
+    },
+  }
+}

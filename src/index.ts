@@ -1,0 +1,5 @@
+export type { Alternate, Entry } from './model/entry.ts'
+export type { EntryInput, NewsInput, VideoInput } from './model/entry-input.ts'
+export { DataError, UsageError } from './model/errors.ts'
+export type { Finding, Place, Severity } from './model/finding.ts'
+export type { Source, SourceInput } from './model/source.ts'

@@ -1,0 +1,68 @@
+export const DAY_MS = 86_400_000
+
+const W3C_DATE = /^\d{4}(?:-\d\d(?:-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?)?)?$/
+const DAYS_IN_MONTH = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]
+
+// The normaliser and then the rules ask about the same value.
+let recentText = ''
+let recentTime = Number.NaN
+
+/** Milliseconds since 1970, to the second, or NaN when the text is not a real moment in a W3C Datetime form. */
+export function parseW3cDate(text: string): number {
+  if (text !== recentText) {
+    recentText = text
+    recentTime = W3C_DATE.test(text) ? timeOf(text) : Number.NaN
+  }
+  return recentTime
+}
+
+/** Whether a W3C date also passes the sitemap schema, which wants a day, and seconds with any time. */
+export function fitsSchema(w3cDate: string): boolean {
+  return w3cDate.length === 10 || w3cDate[16] === ':'
+}
+
+export function formatMoment(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 19)}Z`
+}
+
+function timeOf(text: string): number {
+  const year = twoDigits(text, 0) * 100 + twoDigits(text, 2)
+  const month = text.length > 4 ? twoDigits(text, 5) : 1
+  const day = text.length > 7 ? twoDigits(text, 8) : 1
+  if (year === 0 || day < 1 || day > daysIn(year, month)) return Number.NaN
+  return daysSince1970(year, month, day) * DAY_MS + (text.length > 10 ? timeOfDay(text) : 0)
+}
+
+function timeOfDay(text: string): number {
+  const hour = twoDigits(text, 11)
+  const minute = twoDigits(text, 14)
+  const second = text[16] === ':' ? twoDigits(text, 17) : 0
+  if (hour > 23 || minute > 59 || second > 59) return Number.NaN
+  return ((hour * 60 + minute - zoneMinutes(text)) * 60 + second) * 1000
+}
+
+function zoneMinutes(text: string): number {
+  const end = text.length
+  if (text[end - 1] === 'Z') return 0
+  const minutes = twoDigits(text, end - 2)
+  const offset = twoDigits(text, end - 5) * 60 + minutes
+  if (minutes > 59 || offset > 14 * 60) return Number.NaN
+  return text[end - 6] === '-' ? -offset : offset
+}
+
+function twoDigits(text: string, at: number): number {
+  return (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48
+}
+
+function daysIn(year: number, month: number): number {
+  const isLeapDay = month === 2 && year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0)
+  return isLeapDay ? 29 : (DAYS_IN_MONTH[month - 1] ?? 0)
+}
+
+/** `Date.UTC` costs more than the rest of an entry's checks, and reads the years 0 to 99 as 19xx. */
+function daysSince1970(year: number, month: number, day: number): number {
+  const marchYear = month > 2 ? year : year - 1
+  const dayOfYear = (((153 * ((month + 9) % 12) + 2) / 5) | 0) + day - 1
+  const leapDays = ((marchYear / 4) | 0) - ((marchYear / 100) | 0) + ((marchYear / 400) | 0)
+  return marchYear * 365 + leapDays + dayOfYear - 719_468
+}

@@ -1,0 +1,34 @@
+export type Severity = 'error' | 'warning' | 'info'
+
+/** What a fault does to a listed URL. */
+export type Effect = 'none' | 'at-risk' | 'dropped'
+
+/** How sure a rule is: from the protocol's own text down to a rule of thumb. */
+export type Basis = 'protocol' | 'google' | 'field-report' | 'heuristic'
+
+export interface Place {
+  /** A sitemap's URL, an input file's path, or a group. */
+  file: string
+  /** Counted from 1. In a source that has no lines, the item's position. */
+  line?: number
+  column?: number
+  loc?: string
+  /** What is wrong here in particular. */
+  detail?: string
+}
+
+/** One fault, however many times it occurs. */
+export interface Finding {
+  rule: string
+  severity: Severity
+  basis: Basis
+  /** Exact, while `places` holds only the first few. */
+  count: number
+  /** What `count` counts. */
+  unit: 'URL' | 'file' | 'page' | 'group' | 'line'
+  /** How many files the fault occurs in. */
+  files: number
+  message: string
+  fix: string
+  places: Place[]
+}

@@ -1,0 +1,103 @@
+const PARTS = 256
+const WORDS_PER_SLOT = 3
+const FIRST_SLOTS = 8
+const MOST_FULL = 0.8
+const GROWTH = 1.5
+
+/** 64 bits that stand for a string. One object is refilled for each string, to spare allocations. */
+export class Fingerprint {
+  high = 0
+  low = 0
+
+  /** `start` skips a prefix that all the compared strings share. */
+  of(text: string, start = 0): this {
+    const end = text.length
+    let high = 0x6a09e667 ^ (end - start)
+    let low = 0x3c6ef372
+    for (let at = start; at < end; at += 2) {
+      const pair = at + 1 < end ? text.charCodeAt(at) | (text.charCodeAt(at + 1) << 16) : text.charCodeAt(at)
+      high = Math.imul(high ^ pair, 0x9e3779b1)
+      high ^= high >>> 15
+      low = Math.imul(low + pair, 0x85ebca77) + high
+      low ^= low >>> 13
+    }
+    return this.mix(high, low)
+  }
+
+  /** A fingerprint of two others, in this order. */
+  ofPair(first: Fingerprint, second: Fingerprint): this {
+    return this.mix(Math.imul(first.high, 0x9e3779b1) + second.low, Math.imul(first.low, 0x85ebca77) + second.high)
+  }
+
+  private mix(high: number, low: number): this {
+    this.high = avalanche(high ^ avalanche(low))
+    this.low = avalanche(low + this.high)
+    return this
+  }
+}
+
+function avalanche(word: number): number {
+  let mixed = Math.imul(word ^ (word >>> 16), 0x85ebca6b)
+  mixed = Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35)
+  return mixed ^ (mixed >>> 16)
+}
+
+/**
+ * Maps fingerprints to non-zero 32-bit integers in about 18 bytes each, where a `Map` of URLs takes 160.
+ * It grows in 256 separate parts, so growing never holds two copies of the whole.
+ */
+export class FingerprintMap {
+  size = 0
+  private readonly parts: Int32Array[] = Array.from(
+    { length: PARTS },
+    () => new Int32Array(FIRST_SLOTS * WORDS_PER_SLOT),
+  )
+  private readonly sizes = new Int32Array(PARTS)
+
+  /** 0 when absent. */
+  get(key: Fingerprint): number {
+    const part = this.parts[key.high & (PARTS - 1)] as Int32Array
+    return part[slotOf(part, key.high, key.low) + 2] as number
+  }
+
+  /** Gives the value that was there before, or 0. */
+  set(key: Fingerprint, value: number): number {
+    const partNumber = key.high & (PARTS - 1)
+    const part = this.parts[partNumber] as Int32Array
+    const slot = slotOf(part, key.high, key.low)
+    const before = part[slot + 2] as number
+    part[slot + 2] = value
+    if (before !== 0) return before
+    part[slot] = key.high
+    part[slot + 1] = key.low
+    this.size++
+    const size = (this.sizes[partNumber] as number) + 1
+    this.sizes[partNumber] = size
+    if (size * WORDS_PER_SLOT > part.length * MOST_FULL) this.parts[partNumber] = grown(part)
+    return 0
+  }
+}
+
+function slotOf(part: Int32Array, high: number, low: number): number {
+  let slot = (((low >>> 0) * (part.length / WORDS_PER_SLOT / 2 ** 32)) | 0) * WORDS_PER_SLOT
+  while (part[slot + 2] !== 0 && (part[slot + 1] !== low || part[slot] !== high)) {
+    slot += WORDS_PER_SLOT
+    if (slot === part.length) slot = 0
+  }
+  return slot
+}
+
+function grown(part: Int32Array): Int32Array {
+  const larger = new Int32Array(Math.ceil((part.length / WORDS_PER_SLOT) * GROWTH) * WORDS_PER_SLOT)
+  for (let from = 0; from < part.length; from += WORDS_PER_SLOT) {
+    const value = part[from + 2] as number
+    if (value === 0) continue
+    const high = part[from] as number
+    const low = part[from + 1] as number
+    const slot = slotOf(larger, high, low)
+    larger[slot] = high
+    larger[slot + 1] = low
+    larger[slot + 2] = value
+  }
+  return larger
+}

@@ -1,0 +1,39 @@
+import { UsageError } from './errors.ts'
+import { encodeUrl } from './url-encoding.ts'
+
+/** The public address of a site. */
+export interface Site {
+  /** Origin and base path, ending in a slash. */
+  readonly url: string
+  readonly origin: string
+  /** Starts and ends with a slash. */
+  readonly basePath: string
+}
+
+export function parseSite(input: string | URL | undefined): Site {
+  const text = String(input ?? '').trim()
+  if (text === '' || /^(undefined|null)\b/.test(text)) {
+    throw new UsageError('The site URL is not set. Pass --site https://example.com, or set `site` in the config.')
+  }
+  const href = /^https?:\/\//i.test(text) ? encodeUrl(text) : undefined
+  if (href === undefined) {
+    throw new UsageError(`The site "${text}" is not a full URL. Write it with its scheme, as https://example.com.`)
+  }
+  const url = new URL(href)
+  if (url.username || url.password) {
+    throw new UsageError('The site URL holds a user name or password. Give the public URL alone.')
+  }
+  if (url.hostname === 'undefined' || url.hostname === 'null') {
+    throw new UsageError(`The site is "${text}", so the variable that holds its host is not set. Set it.`)
+  }
+  if (url.search || url.hash || /\.(xml|gz|html?)$/i.test(url.pathname)) {
+    throw new UsageError(`The site "${text}" names a page or file. Give only the origin and base path.`)
+  }
+  const basePath = url.pathname.replace(/\/*$/, '/')
+  return { url: url.origin + basePath, origin: url.origin, basePath }
+}
+
+/** Whether two host names are the same but for a leading `www.`. */
+export function isSameOrTwinHost(first: string, second: string): boolean {
+  return first.replace(/^www\./, '') === second.replace(/^www\./, '')
+}

@@ -1,0 +1,75 @@
+import type { EntryInput } from './entry-input.ts'
+import type { Place } from './finding.ts'
+import type { Site } from './site.ts'
+
+/** Items travel in batches, because an `await` for each one costs more than all the checks. */
+export interface Batch {
+  /** Entries as users give them, or the marks that `excluded` and `unreadable` make. */
+  readonly items: readonly unknown[]
+  placeOf(index: number): Place
+}
+
+export interface SourceContext {
+  readonly site: Site
+  /** The group's name; empty for command-line inputs. */
+  readonly group: string
+  readonly signal: AbortSignal
+  /** The run's `--encoding`, for list files. */
+  readonly encoding?: string
+  /** Whether sources of HTML pages should give each entry a `contentHash`, for `--lastmod content`. */
+  readonly wantsContentHash: boolean
+  /** The root file names that this run may write, for sources that know which paths are routes. */
+  readonly mayWrite: (name: string) => boolean
+  /** Tells the user something that is no fault of an entry. */
+  note(message: string): void
+  /** A source that has its own count reports it here, with the number of items it really gave. */
+  counted(claimed: number, actual: number): void
+}
+
+/** Where entries come from. A failure throws: a source never ends early in silence. */
+export interface Source {
+  readonly isMapwrightSource: true
+  read(context: SourceContext): AsyncIterable<Batch>
+  /** Present when the nth item of `read` is the item at offset n, so that a child is a fixed range. */
+  readonly paging?: Paging
+}
+
+export interface Paging {
+  /** The number of items that the source claims to have. */
+  count(signal: AbortSignal): Promise<number>
+  /** One item for each offset from `start` up to `end`; fewer only where the source ends. */
+  range(start: number, end: number, signal: AbortSignal): Promise<unknown[]>
+}
+
+type Entries = Iterable<EntryInput> | AsyncIterable<EntryInput>
+
+export type SourceInput =
+  Source | Entries | ((context: { signal: AbortSignal }) => Source | Entries | Promise<Source | Entries>)
+
+export function defineSource(read: Source['read']): Source {
+  return { isMapwrightSource: true, read }
+}
+
+export function isSource(value: unknown): value is Source {
+  return (value as Partial<Source> | undefined)?.isMapwrightSource === true
+}
+
+/** Stands in a batch for an item that gives no entry, so that the ledger still counts it. */
+export interface ItemMark {
+  readonly mapwrightMark: 'excluded' | 'unreadable'
+  /** For `excluded`, a short key of the ledger such as `noindex`. For `unreadable`, what is wrong and what to do. */
+  readonly reason: string
+  readonly loc?: string
+}
+
+export function excluded(reason: string, loc?: string): ItemMark {
+  return { mapwrightMark: 'excluded', reason, loc }
+}
+
+export function unreadable(reason: string, loc?: string): ItemMark {
+  return { mapwrightMark: 'unreadable', reason, loc }
+}
+
+export function isItemMark(item: unknown): item is ItemMark {
+  return typeof item === 'object' && item !== null && (item as Partial<ItemMark>).mapwrightMark !== undefined
+}

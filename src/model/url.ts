@@ -1,0 +1,62 @@
+import { encodeUrl } from './url-encoding.ts'
+
+/** An absolute http(s) URL, parsed once for all the rules. */
+export interface ParsedUrl {
+  /** The one spelling, without any fragment: equal pages have equal `href`s. */
+  readonly href: string
+  readonly origin: string
+  /** Only letters, digits, `-_~`, single slashes and inner dots follow the origin, so no spelling rule applies. */
+  readonly isPlain: boolean
+}
+
+const PLAIN_PATH = /(?:\/[\w~-][\w.~-]*)*\/?$/y
+// A URL that is already in its one spelling, though it has a query or encoded non-ASCII characters.
+const SPELLED_PATH =
+  /(?:\/(?![./])(?:[\w.~!$&()*+,;=:@-]|%(?:[89A-F][0-9A-F]|20))*)+(?:\?(?:[\w.~!$&()*+,;=:@/?-]|%(?:[89A-F][0-9A-F]|20))+)?$/y
+const LONGEST_QUICK_PATH = 4096
+
+// Nearly every URL has the origin of the one before it, which spares `new URL` for most.
+let recentOrigin = 'https://example.com'
+let recentRoot = `${recentOrigin}/`
+
+export function parseUrl(text: string): ParsedUrl | undefined {
+  if (text.length < LONGEST_QUICK_PATH && text.lastIndexOf(recentRoot, 0) === 0) {
+    PLAIN_PATH.lastIndex = recentOrigin.length
+    if (PLAIN_PATH.test(text)) return { href: text, origin: recentOrigin, isPlain: true }
+    SPELLED_PATH.lastIndex = recentOrigin.length
+    if (SPELLED_PATH.test(text)) return { href: text, origin: recentOrigin, isPlain: false }
+  }
+  return parseAnyUrl(text)
+}
+
+function parseAnyUrl(text: string): ParsedUrl | undefined {
+  // `new URL` also takes `https:/a`, `https:///a` and line breaks, which no crawler is bound to.
+  if (!/^https?:\/\/[^/\\]/i.test(text) || /[\t\n\r]/.test(text)) return undefined
+  const href = encodeUrl(text.split('#', 1)[0] as string)
+  if (href === undefined) return undefined
+  const hostStart = href.indexOf('//') + 2
+  const pathStart = href.indexOf('/', hostStart)
+  const credentialsEnd = href.lastIndexOf('@', pathStart) + 1
+  const origin = href.slice(0, hostStart) + href.slice(credentialsEnd || hostStart, pathStart)
+  if (origin !== recentOrigin) {
+    recentOrigin = origin
+    recentRoot = `${origin}/`
+  }
+  return { href: origin + href.slice(pathStart), origin: recentOrigin, isPlain: false }
+}
+
+/** The path and query. */
+export function pathOf(url: ParsedUrl): string {
+  return url.href.slice(url.origin.length)
+}
+
+/** The folder that a URL lies in, ending in a slash. */
+export function folderOf(href: string): string {
+  const withoutQuery = href.split('?', 1)[0] as string
+  return withoutQuery.slice(0, withoutQuery.lastIndexOf('/') + 1)
+}
+
+/** The folder's own URL without its slash is inside it. */
+export function isInFolder(href: string, folder: string): boolean {
+  return href.lastIndexOf(folder, 0) === 0 || `${href.split('?', 1)[0]}/` === folder
+}

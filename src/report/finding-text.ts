@@ -1,0 +1,51 @@
+import colors from 'picocolors'
+import type { Basis, Finding, Place, Severity } from '../model/finding.ts'
+import { countOf, printable } from '../model/text.ts'
+
+export type Colors = ReturnType<typeof colors.createColors>
+
+export interface TextStyle {
+  readonly colors: Colors
+  /** Left off the front of file URLs, to keep places short. */
+  readonly origin?: string
+}
+
+export const BASIS_TEXT: Record<Basis, string> = {
+  protocol: 'the sitemap protocol',
+  google: "Google's documentation",
+  'field-report': 'a field report, not confirmed',
+  heuristic: 'a rule of thumb',
+}
+
+/** Colours only for a terminal, so that a pipe or a file gets plain text even in CI. */
+export function colorsFor(stream: { isTTY?: boolean }): Colors {
+  return colors.createColors(colors.isColorSupported && (stream.isTTY === true || Boolean(process.env.FORCE_COLOR)))
+}
+
+export function findingText(finding: Finding, style: TextStyle): string {
+  const { bold, dim } = style.colors
+  return [
+    `${paint(finding.severity, style.colors)}  ${bold(finding.rule)}  ${extentOf(finding)}`,
+    `  ${printable(finding.message)}`,
+    ...finding.places.map((place) => `  ${printable(placeText(place, style.origin))}`),
+    `  Fix: ${printable(finding.fix)}`,
+    dim(`  Basis: ${BASIS_TEXT[finding.basis]}.`),
+  ].join('\n')
+}
+
+/** `12,936 URLs in 65 files`. */
+export function extentOf({ count, unit, files }: Finding): string {
+  return files > 1 && unit !== 'file' && unit !== 'group'
+    ? `${countOf(count, unit)} in ${countOf(files, 'file')}`
+    : countOf(count, unit)
+}
+
+export function placeText({ file, line, column, loc, detail }: Place, origin = ''): string {
+  const name = origin && file.startsWith(`${origin}/`) ? file.slice(origin.length) : file
+  const position = [name, line, line && column].filter(Boolean).join(':')
+  return [position, loc, detail].filter(Boolean).join('  ')
+}
+
+function paint(severity: Severity, { red, yellow, blue }: Colors): string {
+  return { error: red, warning: yellow, info: blue }[severity](severity)
+}

@@ -1,0 +1,46 @@
+import { countOf, formatNumber } from '../../model/text.ts'
+import type { TreeCounts } from '../events.ts'
+import { defineRule } from '../rule.ts'
+
+const FEWEST_LOST = 50
+
+export const countDrop = defineRule({
+  id: 'count-drop',
+  severity: 'error',
+  basis: 'heuristic',
+  when: 'The site, or a group that both sides have, lost over 20% (`guard.maxDrop`) and at least 50 of its URLs. News groups are exempt.',
+  why: 'A sudden loss of URLs is more often a failed query or an unfinished build than a decision.',
+  fix: 'Check the source. If the loss is meant, run generate once with --accept-changes, or MAPWRIGHT_ACCEPT_CHANGES=1 in a hosted build.',
+  create: ({ report }) => ({
+    change(facts) {
+      const { before, after, limits } = facts
+      const drops = [
+        ...[...after.groups]
+          .filter(([name, group]) => name !== '' && !group.isNews)
+          .map(([name, group]) => ({
+            what: `Group "${name}"`,
+            from: before.groups.get(name)?.urls ?? 0,
+            to: group.urls,
+          })),
+        { what: 'The site', from: urlsOutsideNews(before), to: urlsOutsideNews(after) },
+      ].filter(({ from, to }) => from - to >= FEWEST_LOST && (from - to) / from > limits.maxDrop)
+      if (drops.length === 0) return
+      const losses = drops.map(({ from, to }) => from - to)
+      const siteLoss = drops.at(-1)?.what === 'The site' ? (losses.pop() as number) : 0
+      report(facts, {
+        count: Math.max(siteLoss, sum(losses)),
+        message: drops
+          .map(({ what, from, to }) => `${what} went from ${countOf(from, 'URL')} to ${formatNumber(to)}.`)
+          .join(' '),
+      })
+    },
+  }),
+})
+
+function urlsOutsideNews({ urls, groups }: TreeCounts): number {
+  return urls - sum([...groups.values()].map((group) => (group.isNews ? group.urls : 0)))
+}
+
+function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0)
+}

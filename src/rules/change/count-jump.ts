@@ -1,0 +1,32 @@
+import { countOf, formatNumber } from '../../model/text.ts'
+import { defineRule } from '../rule.ts'
+
+const FEWEST_NEW_URLS = 1000
+const FEWEST_NEW_FILES = 10
+const FILE_GROWTH = 3
+
+export const countJump = defineRule({
+  id: 'count-jump',
+  severity: 'error',
+  basis: 'field-report',
+  when: 'URLs more than doubled (`guard.maxGrowth`) and rose by at least 1,000; or files more than tripled and rose by at least 10, except on a move from another tool.',
+  why: 'A sudden jump is more often a wrong page size, count or filter than new content, and takes weeks to undo once crawled.',
+  fix: 'Check the page size and the source. If the growth is meant, run generate once with --accept-changes, or MAPWRIGHT_ACCEPT_CHANGES=1 in a hosted build.',
+  create: ({ report }) => ({
+    change(facts) {
+      const { before, after, limits } = facts
+      const newUrls = after.urls - before.urls
+      const isMove = after.isOurs && !before.isOurs
+      const haveUrlsJumped = newUrls >= FEWEST_NEW_URLS && newUrls > before.urls * limits.maxGrowth
+      const haveFilesJumped =
+        !isMove && after.files - before.files >= FEWEST_NEW_FILES && after.files > before.files * FILE_GROWTH
+      if (!haveUrlsJumped && !haveFilesJumped) return
+      const urls = `from ${countOf(before.urls, 'URL')} to ${formatNumber(after.urls)}`
+      const files = `from ${countOf(before.files, 'file')} to ${formatNumber(after.files)}`
+      report(facts, {
+        count: haveUrlsJumped ? newUrls : after.urls,
+        message: `The site went ${[haveUrlsJumped && urls, haveFilesJumped && files].filter(Boolean).join(', and ')}.`,
+      })
+    },
+  }),
+})

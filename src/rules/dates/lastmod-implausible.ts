@@ -1,0 +1,18 @@
+import { DAY_MS } from '../../model/date.ts'
+import { defineRule } from '../rule.ts'
+
+export const lastmodImplausible = defineRule({
+  id: 'lastmod-implausible',
+  severity: 'warning',
+  basis: 'google',
+  when: 'A `lastmod` is over a day in the future, or at or before the epoch (1970-01-01).',
+  why: 'Google uses lastmod only while it proves accurate, and these dates cannot be.',
+  fix: 'Give the time the page last changed, or no lastmod where that is unknown.',
+  create: ({ report, now }) => ({
+    lastmod(facts) {
+      // A day's margin covers every time zone.
+      if (facts.time > now + DAY_MS) report(facts, { detail: `${facts.entry.lastmod} is in the future` })
+      else if (facts.time < DAY_MS) report(facts, { detail: `${facts.entry.lastmod} stands for an unset date` })
+    },
+  }),
+})

@@ -1,0 +1,45 @@
+import { formatMoment } from '../../model/date.ts'
+import type { Place } from '../../model/finding.ts'
+import { at, defineRule } from '../rule.ts'
+
+const MANY = 50
+const NEARLY_ALL = 0.9
+// A generator that stamps each entry with the clock spreads one build over a few seconds.
+const ONE_MOMENT_MS = 10_000
+
+export const lastmodUniform = defineRule({
+  id: 'lastmod-uniform',
+  severity: 'info',
+  basis: 'heuristic',
+  when: 'At least 90% of 50 or more dated entries share one moment.',
+  why: 'One moment on nearly every page is usually the time of the build, and Google uses lastmod only while it proves accurate.',
+  fix: 'Give each page the time its content changed, or leave lastmod out.',
+  create({ report }) {
+    // A majority vote finds the one possible moment in constant memory. `matches` is exact unless the lead was lost.
+    let dated = 0
+    let moment = Number.NaN
+    let lead = 0
+    let matches = 0
+    let place: Place | undefined
+    return {
+      lastmod(facts) {
+        if (Number.isNaN(facts.time)) return
+        dated++
+        if (Math.abs(facts.time - moment) <= ONE_MOMENT_MS) {
+          lead++
+          if (++matches === 2) place = facts.place()
+        } else if (lead > 0) {
+          lead--
+        } else {
+          moment = facts.time
+          lead = 1
+          matches = 1
+        }
+      },
+      end() {
+        if (!place || dated < MANY || matches < dated * NEARLY_ALL) return
+        report(at(place), { count: matches, detail: formatMoment(moment) })
+      },
+    }
+  },
+})

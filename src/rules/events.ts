@@ -1,0 +1,80 @@
+import type { Entry } from '../model/entry.ts'
+import type { Place } from '../model/finding.ts'
+import type { ParsedUrl } from '../model/url.ts'
+
+/** What a finding is about. Its place is made only when needed. */
+export interface Subject {
+  place(): Place
+}
+
+/** What the rules about URLs need to know of the sitemap file that lists them. */
+export interface FileScope {
+  /** Tells the files of one run apart. Counted from 0. */
+  readonly id: number
+  readonly origin: string
+  /** The URL of the file's folder, ending in a slash. */
+  readonly folder: string
+  /** The file itself is named in robots.txt or was submitted. */
+  readonly isAnnounced: boolean
+  /** Whether that origin's robots.txt names the file, which lets it list that origin's URLs. */
+  isVouchedForBy(origin: string): boolean
+}
+
+/** One page entry. The object is reused for the next entry, so a rule copies what it keeps. */
+export interface EntryFacts extends Subject {
+  readonly entry: Entry
+  /** Undefined when `loc` is no absolute http(s) URL. */
+  readonly url: ParsedUrl | undefined
+  /** `lastmod` in milliseconds; NaN when it is absent or invalid. */
+  readonly time: number
+  readonly file: FileScope
+}
+
+export interface UrlFacts extends EntryFacts {
+  readonly url: ParsedUrl
+}
+
+/** The events are narrow so that a plain, sound entry wakes few rules. */
+export interface EntryEvents {
+  /** An entry that could not be brought into shape for writing. */
+  misshapen: Subject & { readonly problem: string }
+  /** `loc` is absent or no absolute http(s) URL. */
+  noUrl: EntryFacts
+  url: UrlFacts
+  /** The URL has a query, encoded or unusual characters, or an unusual origin spelling. */
+  unusualUrl: UrlFacts
+  lastmod: EntryFacts
+  hints: EntryFacts
+  alternates: EntryFacts
+  images: EntryFacts
+  videos: EntryFacts
+  news: EntryFacts
+}
+
+export interface TreeCounts {
+  readonly urls: number
+  readonly files: number
+  /** By name. Empty for another tool's output. */
+  readonly groups: ReadonlyMap<string, { readonly urls: number; readonly isNews: boolean }>
+  readonly isOurs: boolean
+}
+
+export interface GuardLimits {
+  /** The share of URLs that may go. */
+  readonly maxDrop: number
+  /** The share by which the URLs may grow: 1 allows doubling. */
+  readonly maxGrowth: number
+}
+
+export interface ChangeEvents {
+  change: Subject & { readonly before: TreeCounts; readonly after: TreeCounts; readonly limits: GuardLimits }
+  /** A source's own count, beside the items it really gave. */
+  counted: Subject & { readonly claimed: number; readonly actual: number; readonly tolerance: number }
+  /** A group with `maxFiles` has more content than fits. `needed` is a lower bound. */
+  overCap: Subject & { readonly maxFiles: number; readonly needed: number }
+}
+
+export interface RuleEvents extends EntryEvents, ChangeEvents {
+  /** Everything has been read. A rule that reasons from absence stays quiet unless `isComplete`. */
+  end: { readonly isComplete: boolean }
+}

@@ -1,0 +1,46 @@
+import type { Entry, XmlElement } from '../../model/entry.ts'
+import { defineRule } from '../rule.ts'
+
+const RETIRED_IMAGE_TAGS = new Set(['caption', 'geo_location', 'title', 'license'])
+const RETIRED_VIDEO_TAGS = new Set(['category', 'gallery_loc', 'price', 'tvshow'])
+const RETIRED_PLAYER_ATTRIBUTES = ['allow_embed', 'autoplay']
+
+export const extensionDeprecated = defineRule({
+  id: 'extension-deprecated',
+  severity: 'info',
+  basis: 'google',
+  when: 'An image or video has a tag that Google no longer reads.',
+  why: 'Google no longer reads these tags. They do no harm, but add bytes.',
+  fix: 'Leave them out.',
+  create: ({ report }) => ({
+    images(facts) {
+      const detail = retiredInImages(facts.entry)
+      if (detail) report(facts, { detail })
+    },
+    videos(facts) {
+      const detail = retiredInVideos(facts.entry)
+      if (detail && !retiredInImages(facts.entry)) report(facts, { detail })
+    },
+  }),
+})
+
+function retiredInImages({ images = [] }: Entry): string | undefined {
+  for (const { other } of images) {
+    const name = firstOf(other, RETIRED_IMAGE_TAGS)
+    if (name) return `image:${name}`
+  }
+  return undefined
+}
+
+function retiredInVideos({ videos = [] }: Entry): string | undefined {
+  for (const { other, playerAttributes = {} } of videos) {
+    const name = firstOf(other, RETIRED_VIDEO_TAGS)
+    const attribute = RETIRED_PLAYER_ATTRIBUTES.find((retired) => retired in playerAttributes)
+    if (name || attribute) return name ? `video:${name}` : attribute
+  }
+  return undefined
+}
+
+function firstOf(elements: XmlElement[] | undefined, names: ReadonlySet<string>): string | undefined {
+  return elements?.find(({ name }) => names.has(name))?.name
+}

@@ -1,0 +1,33 @@
+import type { Alternate } from '../../model/entry.ts'
+import { isInFolder } from '../../model/url.ts'
+import { at, defineRule } from '../rule.ts'
+import { urlsOfAlternates } from './alternate-urls.ts'
+import { LinkLedger } from './link-ledger.ts'
+
+export const hreflangNoReturn = defineRule({
+  id: 'hreflang-no-return',
+  severity: 'warning',
+  basis: 'google',
+  when: 'An alternate on this site is not listed, or does not link back.',
+  why: 'Google ignores a pair of language versions unless each has its own entry that links to the other.',
+  fix: 'List every version, and give all of them the same set of alternates.',
+  create({ report, site }) {
+    const links = new LinkLedger()
+    return {
+      alternates(facts) {
+        const { url } = facts
+        if (url === undefined || !isInFolder(url.href, site.url)) return
+        links.startPage(url.href, site.origin.length)
+        for (const target of urlsOfAlternates(facts.entry.alternates as Alternate[])) {
+          if (target && target.href !== url.href && isInFolder(target.href, site.url)) links.add(target.href, facts)
+        }
+      },
+      end({ isComplete }) {
+        if (!isComplete) return
+        for (const { place, target } of links.unreturned()) {
+          report(at(place), { detail: target && `no link back from ${target}` })
+        }
+      },
+    }
+  },
+})

@@ -1,0 +1,21 @@
+import type { Alternate } from '../../model/entry.ts'
+import { defineRule } from '../rule.ts'
+import { urlsOfAlternates } from './alternate-urls.ts'
+
+export const hreflangNoSelf = defineRule({
+  id: 'hreflang-no-self',
+  severity: 'warning',
+  basis: 'google',
+  when: "A page's set of alternates leaves the page itself out.",
+  why: 'Google asks each language version to list itself as well as the others.',
+  fix: "Add an alternate with the page's own URL and language.",
+  create: ({ report }) => ({
+    alternates(facts) {
+      const href = facts.url?.href
+      if (href === undefined) return
+      const urls = urlsOfAlternates(facts.entry.alternates as Alternate[])
+      // A relative link may be the missing one, and is `hreflang-invalid` already.
+      if (!urls.some((url) => url === undefined || url.href === href)) report(facts)
+    },
+  }),
+})

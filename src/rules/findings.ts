@@ -1,0 +1,78 @@
+import type { Finding, Place, Severity } from '../model/finding.ts'
+import { detached, shorten } from '../model/text.ts'
+import type { Occurrence, Rule } from './rule.ts'
+
+const MOST_CAUSES = 3
+const SEVERITY_ORDER: readonly Severity[] = ['error', 'warning', 'info']
+
+interface Tally {
+  readonly rule: Rule
+  readonly severity: Severity
+  count: number
+  readonly files: Set<string>
+  readonly messages: Set<string>
+  readonly fixes: Set<string>
+  readonly places: Place[]
+}
+
+/** Folds occurrences into one finding for each rule and severity, in bounded memory. */
+export class Findings {
+  private readonly tallies = new Map<string, Tally>()
+  private readonly mostPlaces: number
+
+  constructor(mostPlaces: number) {
+    this.mostPlaces = mostPlaces
+  }
+
+  add(rule: Rule, severity: Severity, place: Place, occurrence: Occurrence): void {
+    const tally = this.tallyOf(rule, severity)
+    tally.count += occurrence.count ?? 1
+    tally.files.add(place.file)
+    const message = occurrence.message ?? rule.why
+    if (tally.messages.size < MOST_CAUSES && !tally.messages.has(message)) {
+      tally.messages.add(message)
+      tally.fixes.add(occurrence.fix ?? rule.fix)
+    }
+    if (tally.places.length < this.mostPlaces) tally.places.push(keepable(place, occurrence.detail))
+  }
+
+  /** The worst first, then the most frequent. */
+  list(): Finding[] {
+    return [...this.tallies.values()]
+      .map(({ rule, severity, count, files, messages, fixes, places }) => ({
+        rule: rule.id,
+        severity,
+        basis: rule.basis,
+        count,
+        unit: rule.unit ?? 'URL',
+        files: files.size,
+        message: [...messages].join(' '),
+        fix: [...fixes].join(' '),
+        places,
+      }))
+      .sort(byWeight)
+  }
+
+  private tallyOf(rule: Rule, severity: Severity): Tally {
+    const key = severity === rule.severity ? rule.id : `${rule.id} ${severity}`
+    let tally = this.tallies.get(key)
+    if (!tally) {
+      tally = { rule, severity, count: 0, files: new Set(), messages: new Set(), fixes: new Set(), places: [] }
+      this.tallies.set(key, tally)
+    }
+    return tally
+  }
+}
+
+export function byWeight(first: Finding, second: Finding): number {
+  return SEVERITY_ORDER.indexOf(first.severity) - SEVERITY_ORDER.indexOf(second.severity) || second.count - first.count
+}
+
+/** A place that is short, and shows no password. */
+export function keepable(place: Place, detail: string | undefined): Place {
+  const kept: Place = { ...place }
+  if (place.loc) kept.loc = detached(shorten(place.loc.replace(/^(\w+:\/\/)[^/?#]*@/, '$1***@'), 300))
+  else delete kept.loc
+  if (detail !== undefined) kept.detail = detached(detail)
+  return kept
+}

@@ -1,0 +1,61 @@
+import type { Basis, Effect, Finding, Severity } from '../model/finding.ts'
+import type { Site } from '../model/site.ts'
+import type { RuleEvents, Subject } from './events.ts'
+
+export interface Rule {
+  readonly id: string
+  readonly severity: Severity
+  /** What the fault does to the URLs it touches. Default: nothing. */
+  readonly effect?: Effect
+  readonly basis: Basis
+  /** What a finding counts. Default: URLs. */
+  readonly unit?: Finding['unit']
+  /** Writing refuses such an entry whatever the severity is set to, because the file would break the schema. */
+  readonly breaksSchema?: boolean
+  /** When it fires, in one sentence. */
+  readonly when: string
+  /** Why it matters; the finding's message unless a report gives a closer one. */
+  readonly why: string
+  readonly fix: string
+  /** Called once for each run. Handlers are synchronous and do no I/O. */
+  create(context: RuleContext): Handlers
+}
+
+export type Handlers = { readonly [Name in keyof RuleEvents]?: (facts: RuleEvents[Name]) => void }
+
+export interface RunFacts {
+  readonly job: 'write' | 'read'
+  readonly site: Site
+  /** False when the site was only taken from the sitemap's own URLs. */
+  readonly isSiteNamed: boolean
+  readonly now: number
+}
+
+export interface RuleContext extends RunFacts {
+  report(subject: Subject, occurrence?: Occurrence): void
+}
+
+/** What sets one occurrence apart from the rule's general text. */
+export interface Occurrence {
+  /** The cause. Occurrences share one finding, so the values of a single entry belong in `detail`. */
+  readonly message?: string
+  readonly fix?: string
+  /** Shown beside the place. */
+  readonly detail?: string
+  /** How many units this occurrence stands for. Default: 1. */
+  readonly count?: number
+  /** Where the rule itself says that a case is milder. The user's setting still wins. */
+  readonly severity?: Severity
+  readonly effect?: Effect
+}
+
+export type RuleSettings = Readonly<Record<string, Severity | 'off'>>
+
+export function defineRule(rule: Rule): Rule {
+  return rule
+}
+
+/** A subject whose place is already known. */
+export function at(place: ReturnType<Subject['place']>): Subject {
+  return { place: () => place }
+}

@@ -1,0 +1,16 @@
+import { defineRule } from '../rule.ts'
+
+export const entryInvalid = defineRule({
+  id: 'entry-invalid',
+  severity: 'error',
+  basis: 'protocol',
+  breaksSchema: true,
+  when: "When writing, an item cannot be read as an entry: a broken row, a value of the wrong type, or another tool's key.",
+  why: 'These items cannot be written without losing or guessing something.',
+  fix: 'Correct each item as its line says.',
+  create: ({ report }) => ({
+    misshapen(facts) {
+      report(facts, { detail: facts.problem })
+    },
+  }),
+})

@@ -1,0 +1,27 @@
+import { defineRule } from '../rule.ts'
+
+// After one round of XML unescaping, `&amp;amp;` reads `&amp;`.
+const ESCAPED_TWICE = /&(?:amp|apos|quot|lt|gt|#\d+|#x[0-9a-f]+);/i
+// An encoded UTF-8 sequence or space, encoded again. A lone `%25` may be a true percent sign, as in `50%25cashback`.
+const ENCODED_TWICE = /%25(?:[c-f][0-9a-f]%25[89ab][0-9a-f]|2[0-9cf]|3[adf])/i
+
+export const locDoubleEncoded = defineRule({
+  id: 'loc-double-encoded',
+  severity: 'warning',
+  effect: 'at-risk',
+  basis: 'heuristic',
+  when: 'A URL has `%25C3%25B6`, `&amp;amp;` or the like.',
+  why: 'These URLs look encoded twice, so they name other pages than were meant.',
+  fix: 'Encode and escape each URL exactly once.',
+  create: ({ report }) => ({
+    unusualUrl(facts) {
+      const { loc } = facts.entry
+      // A query may carry a whole encoded URL as a value, where `%2520` and `%252F` are right.
+      const path = loc.split('?', 1)[0] as string
+      const carriesUrl = /=(?:https?%3a|%2f)/i.test(loc)
+      if (ESCAPED_TWICE.test(loc) || ENCODED_TWICE.test(carriesUrl ? path : loc) || /%25[C-E][0-9A-F]/.test(path)) {
+        report(facts)
+      }
+    },
+  }),
+})

@@ -1,0 +1,43 @@
+import { defineRule, type Occurrence } from '../rule.ts'
+
+const UNSET: Occurrence = {
+  message: 'A loc starts with "None", "undefined" or the like, so the site URL or a slug was unset when it was made.',
+  fix: "Set the site URL in the generator's config, and check the field that the path is made from.",
+}
+const RELATIVE: Occurrence = {
+  message: 'A loc is relative, and crawlers take only absolute URLs.',
+  fix: "Put the scheme and host in front; the generator's site URL is probably unset.",
+}
+const NO_PATH: Occurrence = {
+  message: 'A loc is neither an http(s) URL nor plainly a path.',
+  fix: 'Write a full URL, or start a path of this site with "/". Remove titles and notes from a list.',
+}
+const LOST_CHARACTERS: Occurrence = {
+  message: 'A loc holds a control character, or a character that was lost in decoding.',
+  fix: 'Remove the character. If the list is not UTF-8, name its encoding with --encoding.',
+}
+const CREDENTIALS: Occurrence = {
+  message: 'A loc holds a user name or password, which a sitemap would publish.',
+  fix: 'List the URL without them.',
+}
+
+export const locInvalid = defineRule({
+  id: 'loc-invalid',
+  severity: 'error',
+  effect: 'dropped',
+  basis: 'protocol',
+  breaksSchema: true,
+  when: 'A `loc` is not an absolute http(s) URL (`/a`, `None`, `undefined/a`).',
+  why: 'A loc must be an absolute http or https URL.',
+  fix: 'Write each loc with its scheme and host.',
+  create: ({ report, job }) => ({
+    noUrl(facts) {
+      const { loc } = facts.entry
+      if (loc === '') return
+      if (/^(?:none|undefined|null|nil|nan)(?:\/|$)/i.test(loc)) report(facts, UNSET)
+      else if (job === 'read') report(facts, loc.startsWith('/') ? RELATIVE : undefined)
+      else if (/[\u0000-\u001f\u007f\ufffd]|\p{Cs}/u.test(loc)) report(facts, LOST_CHARACTERS)
+      else report(facts, /^(?:https?:)?\/\/[^/?#]*@/i.test(loc) ? CREDENTIALS : NO_PATH)
+    },
+  }),
+})

@@ -1,0 +1,17 @@
+import { defineRule } from '../rule.ts'
+
+export const locMissing = defineRule({
+  id: 'loc-missing',
+  severity: 'error',
+  effect: 'dropped',
+  basis: 'protocol',
+  breaksSchema: true,
+  when: 'An entry has no `loc`, or an empty one.',
+  why: 'An entry without a loc names no page.',
+  fix: 'Give each entry its URL in loc, or leave the entry out.',
+  create: ({ report }) => ({
+    noUrl(facts) {
+      if (facts.entry.loc === '') report(facts)
+    },
+  }),
+})

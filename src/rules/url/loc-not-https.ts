@@ -1,0 +1,20 @@
+import { whyNotPublic } from '../../model/host.ts'
+import { defineRule } from '../rule.ts'
+import { perOrigin } from './origins.ts'
+
+export const locNotHttps = defineRule({
+  id: 'loc-not-https',
+  severity: 'warning',
+  basis: 'google',
+  when: 'A URL is plain http on a public host.',
+  why: 'Google prefers the https version of a page as its canonical, so http URLs usually redirect or lose to it.',
+  fix: 'Serve the site over https and list those URLs.',
+  create({ report }) {
+    const isInsecure = perOrigin(({ protocol, hostname }) => protocol === 'http:' && !whyNotPublic(hostname))
+    return {
+      url(facts) {
+        if (isInsecure(facts.url.origin)) report(facts)
+      },
+    }
+  },
+})

@@ -1,0 +1,22 @@
+import { defineRule } from '../rule.ts'
+import { unreachableOrigins } from './origins.ts'
+
+export const locNotPublic = defineRule({
+  id: 'loc-not-public',
+  severity: 'error',
+  effect: 'dropped',
+  basis: 'protocol',
+  when: "A URL is on localhost, a private address, a reserved name or a template's placeholder, other than the site you named.",
+  why: 'No crawler can reach this host.',
+  fix: 'Set the public site URL for the build that makes the sitemap.',
+  create(context) {
+    const whyUnreachable = unreachableOrigins(context)
+    return {
+      url(facts) {
+        const { origin } = facts.url
+        const reason = whyUnreachable(origin)
+        if (reason) context.report(facts, { message: `${origin} is ${reason}, which no crawler can reach.` })
+      },
+    }
+  },
+})

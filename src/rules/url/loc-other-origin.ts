@@ -1,0 +1,23 @@
+import { defineRule } from '../rule.ts'
+import { unreachableOrigins } from './origins.ts'
+
+export const locOtherOrigin = defineRule({
+  id: 'loc-other-origin',
+  severity: 'error',
+  effect: 'at-risk',
+  basis: 'protocol',
+  when: "A URL has another scheme, host or port than the file (`www` included), and that origin's robots.txt does not name the file.",
+  why: 'A sitemap may list only URLs with its own scheme, host and port.',
+  fix: "List the URLs under the site's canonical origin and serve the sitemap there, or name the sitemap in the other origin's robots.txt.",
+  create(context) {
+    const whyUnreachable = unreachableOrigins(context)
+    const fix = context.job === 'write' ? 'Correct the URLs, or set the site to the origin they are on.' : undefined
+    return {
+      url(facts) {
+        const { url, file } = facts
+        if (url.origin === file.origin || whyUnreachable(url.origin) || file.isVouchedForBy(url.origin)) return
+        context.report(facts, { message: `A sitemap on ${file.origin} may not list URLs on ${url.origin}.`, fix })
+      },
+    }
+  },
+})

@@ -1,0 +1,45 @@
+import type { UrlFacts } from '../events.ts'
+import { defineRule } from '../rule.ts'
+
+interface Sign {
+  readonly pattern: RegExp
+  readonly detail: string
+}
+
+// The only signs that a plain URL can show. `/404` counts at the root or under a locale, not as an id in `/issues/404`.
+const UNSET_SEGMENT = /\/(?:undefined|null|NaN|None)(?:[/?]|$)/
+const ERROR_PAGE = /^\/(?:[a-z]{2}(?:-[a-zA-Z]{2,4})?\/)?(?:404|_not-found)(?:\.html?|\/)?$|\/404\.html?$/
+const MAY_BE_EITHER = /\/(?:undefined|null|NaN|None|404|_not-found)/
+
+const SIGNS: readonly Sign[] = [
+  { pattern: UNSET_SEGMENT, detail: 'an unset value in the path' },
+  { pattern: ERROR_PAGE, detail: 'an error page' },
+  { pattern: /^[^?#]*(?<!:)\/\//, detail: 'a doubled slash' },
+  { pattern: /^[^?#]*\/\.\.?(?:[/?#]|$)/, detail: 'a dot segment' },
+  { pattern: /\/(?:\[|%5B)[^/?]{1,80}(?:\]|%5D)(?:[/?]|$)|(?:\$|%24)(?:\{|%7B)/i, detail: 'an unfilled placeholder' },
+  { pattern: /[?&](?:utm_\w+|gclid|fbclid|msclkid|mc_[ce]id|_ga)=/i, detail: 'a tracking parameter' },
+  { pattern: /[?&;](?:phpsessid|jsessionid|session_?id)=/i, detail: 'a session parameter' },
+]
+
+export const locSuspicious = defineRule({
+  id: 'loc-suspicious',
+  severity: 'warning',
+  basis: 'heuristic',
+  when: 'A URL has `//`, dot segments, `/undefined`, `[slug]`, tracking or session parameters, or is a 404 page.',
+  why: 'These URLs look like slips of the code that made them, not like canonical pages.',
+  fix: 'Correct the code that builds them, or leave them out.',
+  create({ report, site }) {
+    function inspect(facts: UrlFacts): void {
+      const { loc } = facts.entry
+      const pathStart = loc.startsWith(site.url) ? site.url.length - 1 : loc.indexOf('/', 'https://'.length)
+      const path = pathStart < 0 ? '' : loc.slice(pathStart)
+      const sign = SIGNS.find(({ pattern }) => pattern.test(path))
+      if (sign) report(facts, { detail: sign.detail })
+    }
+    return {
+      url(facts) {
+        if (!facts.url.isPlain || MAY_BE_EITHER.test(facts.entry.loc)) inspect(facts)
+      },
+    }
+  },
+})

@@ -1,0 +1,20 @@
+import { LIMITS } from '../../model/limits.ts'
+import { countOf } from '../../model/text.ts'
+import { defineRule } from '../rule.ts'
+
+export const locTooLong = defineRule({
+  id: 'loc-too-long',
+  severity: 'error',
+  effect: 'dropped',
+  basis: 'protocol',
+  breaksSchema: true,
+  when: 'A URL has 2,048 characters or more.',
+  why: 'A loc must be shorter than 2,048 characters, counted after percent-encoding.',
+  fix: 'Give the page a shorter URL, or leave it out.',
+  create: ({ report }) => ({
+    url(facts) {
+      const { length } = facts.entry.loc
+      if (length > LIMITS.locLength) report(facts, { detail: countOf(length, 'character') })
+    },
+  }),
+})

@@ -1,0 +1,16 @@
+import { defineRule } from '../rule.ts'
+
+export const locUnescaped = defineRule({
+  id: 'loc-unescaped',
+  severity: 'warning',
+  effect: 'at-risk',
+  basis: 'protocol',
+  when: 'A URL has a space, backslash, double quote, angle bracket or raw non-ASCII character.',
+  why: 'A loc must be percent-encoded, and crawlers differ in what they make of raw characters.',
+  fix: 'Percent-encode each URL as UTF-8 before it is written, and use forward slashes.',
+  create: ({ report }) => ({
+    unusualUrl(facts) {
+      if (/[^!-~]|["<>\\]/.test(facts.entry.loc)) report(facts)
+    },
+  }),
+})

@@ -1,0 +1,24 @@
+import { whyNotPublic } from '../../model/host.ts'
+import { isSameOrTwinHost } from '../../model/site.ts'
+import type { RunFacts } from '../rule.ts'
+
+/** Remembers the last answer, since nearly every URL has the origin of the one before it. */
+export function perOrigin<Answer>(decide: (origin: URL) => Answer): (origin: string) => Answer {
+  let recentOrigin = ''
+  let recentAnswer: Answer
+  return (origin) => {
+    if (origin !== recentOrigin) {
+      recentOrigin = origin
+      recentAnswer = decide(new URL(origin))
+    }
+    return recentAnswer
+  }
+}
+
+/** Why crawlers cannot reach an origin. The site that the user named is taken at their word. */
+export function unreachableOrigins({ site, isSiteNamed }: RunFacts): (origin: string) => string | undefined {
+  const siteHost = new URL(site.origin).hostname
+  return perOrigin(({ hostname }) =>
+    isSiteNamed && isSameOrTwinHost(hostname, siteHost) ? undefined : whyNotPublic(hostname),
+  )
+}

@@ -1,0 +1,38 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { onTestFinished } from 'vitest'
+
+/** A loopback server that stops after the test. `requests` lists what it was asked. */
+export async function startServer(listener) {
+  const requests = []
+  const server = createServer((request, response) => {
+    requests.push({ method: request.method, url: request.url, headers: request.headers })
+    listener(request, response)
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => {
+    server.closeAllConnections()
+    server.close()
+  })
+  return { origin: `http://127.0.0.1:${server.address().port}`, requests, server }
+}
+
+const TYPES = { xml: 'application/xml', txt: 'text/plain', gz: 'application/gzip' }
+
+/**
+ * Serves `routes`, which may be filled in later: a path gives a body, `{ status, headers, body }`, or a listener.
+ * Any other path is a 404.
+ */
+export function serveRoutes(routes) {
+  return startServer((request, response) => {
+    const route = routes[request.url] ?? { status: 404, body: 'Not found' }
+    if (typeof route === 'function') return route(request, response)
+    const {
+      status = 200,
+      headers,
+      body,
+    } = typeof route === 'string' || Buffer.isBuffer(route) ? { body: route } : route
+    response.writeHead(status, { 'content-type': TYPES[request.url.split('.').at(-1)] ?? 'text/html', ...headers })
+    response.end(body)
+  })
+}

@@ -1,0 +1,26 @@
+import { spawnSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+
+/** The folder of third-party sitemaps and schemas. Skips the test, saying why, where it is unset. */
+export function testData(context) {
+  const folder = process.env.MAPWRIGHT_TEST_DATA
+  if (folder) return folder
+  const reason = 'MAPWRIGHT_TEST_DATA is unset, so there is no corpus/ or xsd/ to read'
+  console.warn(`Skipped "${context.task.name}": ${reason}.`)
+  return context.skip(reason)
+}
+
+/** Validates XML files against the official schemas with xmllint. */
+export function expectSchemaValid(context, paths) {
+  const xsd = join(testData(context), 'xsd')
+  const byKind = { 'siteindex.xsd': [], 'all.xsd': [] }
+  for (const path of paths) {
+    byKind[readFileSync(path, 'utf8').includes('<sitemapindex') ? 'siteindex.xsd' : 'all.xsd'].push(path)
+  }
+  for (const [schema, files] of Object.entries(byKind).filter(([, files]) => files.length > 0)) {
+    const result = spawnSync('xmllint', ['--nonet', '--noout', '--schema', join(xsd, schema), ...files])
+    expect(result.status, String(result.error ?? result.stderr)).toBe(0)
+  }
+}
