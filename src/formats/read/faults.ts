@@ -1,0 +1,47 @@
+/** Counted from 1, in characters. */
+export interface Position {
+  readonly line: number
+  readonly column: number
+}
+
+export type MalformedCause =
+  | 'bare-ampersand'
+  /** Such as `&nbsp;`, or one that a DOCTYPE declares: those are never expanded. */
+  | 'unknown-entity'
+  | 'control-character'
+  | 'cut-off'
+  | 'merge-markers'
+  | 'bad-nesting'
+  /** Text or markup before or after the root element, such as a server's warning or a second document. */
+  | 'outside-root'
+  | 'other'
+
+export type KnownNamespace = 'sitemap' | 'xhtml' | 'image' | 'video' | 'news'
+
+export type LimitName = 'bytes' | 'depth' | 'valueLength' | 'entryLength'
+
+/** What is wrong with a file, as plain facts. Judging them is the work of the rules. */
+export type FaultFacts =
+  /** Not well-formed XML. `detail` says what stands there, in a few words. */
+  | { readonly type: 'malformed'; readonly cause: MalformedCause; readonly detail: string }
+  /** Blanks come before the XML declaration. */
+  | { readonly type: 'leading-whitespace' }
+  /** Once a file. `encoding` is what the declaration or the byte order mark names; absent for stray bytes. */
+  | { readonly type: 'not-utf8'; readonly encoding?: string }
+  /** Once a file for each namespace; `sitemap` is the root's. `found` is empty when there is none. */
+  | {
+      readonly type: 'wrong-namespace'
+      readonly of: KnownNamespace
+      readonly found: string
+      readonly expected: string
+    }
+  /** The element is left out of the entry; of repeated ones the first is kept. */
+  | { readonly type: 'unknown-element' | 'repeated-element'; readonly name: string; readonly parent: string }
+  /** At most once an entry: the schema wants `name` before `after`. */
+  | { readonly type: 'element-order'; readonly name: string; readonly after: string }
+  /** One of `READ_LIMITS` is passed, and the read ends. */
+  | { readonly type: 'limit'; readonly limit: LimitName; readonly most: number }
+  /** The read ends. What unpacked before the damage has been heard. */
+  | { readonly type: 'gzip-corrupt'; readonly detail: string }
+
+export type Fault = FaultFacts & Position
