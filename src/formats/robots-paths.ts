@@ -1,0 +1,95 @@
+export interface PathRule {
+  /** As written: `*` stands for any text, and a final `$` for the end of the URL. */
+  pattern: string
+  allows: boolean
+}
+
+interface CompiledRule {
+  /** The texts that follow each `*`. */
+  pieces: string[]
+  mustEnd: boolean
+  /** The longest pattern wins, and Allow wins a tie, so the ranks of Allow rules are the odd ones. */
+  rank: number
+}
+
+/** The rules that start with the same text. */
+interface Branch {
+  prefix: string
+  rules: CompiledRule[]
+  /** The branch with the longest prefix that this one's starts with. */
+  parent?: Branch
+}
+
+/** Whether the rules allow a path and query. A search finds the few that could match, however many there are. */
+export function pathMatcher(rules: PathRule[]): (path: string) => boolean {
+  const branches = branchesOf(rules)
+  return (written) => {
+    const path = spell(written)
+    let best = -1
+    for (let branch = lastBranchUpTo(path, branches); branch; branch = branch.parent) {
+      if (path.lastIndexOf(branch.prefix, 0) !== 0) continue
+      for (const rule of branch.rules) {
+        if (rule.rank > best && matchesFrom(branch.prefix.length, path, rule)) best = rule.rank
+      }
+    }
+    return best % 2 !== 0
+  }
+}
+
+function branchesOf(rules: PathRule[]): Branch[] {
+  const byPrefix = new Map<string, Branch>()
+  for (const { pattern, allows } of rules) {
+    const spelled = spell(pattern)
+    const mustEnd = spelled.endsWith('$')
+    const [prefix = '', ...pieces] = (mustEnd ? spelled.slice(0, -1) : spelled).split(/\*+/)
+    const branch = byPrefix.get(prefix) ?? { prefix, rules: [] }
+    branch.rules.push({ pieces, mustEnd, rank: spelled.length * 2 + Number(allows) })
+    byPrefix.set(prefix, branch)
+  }
+  const branches = [...byPrefix.values()].sort((first, second) => (first.prefix < second.prefix ? -1 : 1))
+  for (const [index, branch] of branches.entries()) {
+    let parent = branches[index - 1]
+    while (parent && !branch.prefix.startsWith(parent.prefix)) parent = parent.parent
+    branch.parent = parent
+  }
+  return branches
+}
+
+/** Every prefix of the path is this branch or one of its ancestors. */
+function lastBranchUpTo(path: string, branches: Branch[]): Branch | undefined {
+  let low = 0
+  let high = branches.length
+  while (low < high) {
+    const middle = (low + high) >> 1
+    if ((branches[middle] as Branch).prefix <= path) low = middle + 1
+    else high = middle
+  }
+  return low === 0 ? undefined : branches[low - 1]
+}
+
+function matchesFrom(start: number, path: string, { pieces, mustEnd }: CompiledRule): boolean {
+  let position = start
+  for (const piece of pieces) {
+    const found = path.indexOf(piece, position)
+    if (found < 0) return false
+    position = found + piece.length
+  }
+  if (!mustEnd) return true
+  return pieces.length === 0 ? position === path.length : path.endsWith(pieces.at(-1) as string)
+}
+
+const MAY_VARY = /[^\w.~!$&()*+,;=:@/?-]/
+const VARYING = /%[0-9a-f]{2}|[^\w.~!$&()*+,;=:@/?%-]+|%/gi
+
+/** One spelling for patterns and paths alike, so that `/%7Ea` is `/~a` and `/é` is `/%C3%A9`. */
+function spell(text: string): string {
+  return MAY_VARY.test(text) ? text.replace(VARYING, respell) : text
+}
+
+function respell(match: string): string {
+  if (match.length === 3 && match[0] === '%') {
+    const character = String.fromCharCode(Number.parseInt(match.slice(1), 16))
+    return /[\w.~-]/.test(character) ? character : match.toUpperCase()
+  }
+  return encodeURIComponent(match.replace(/\p{Surrogate}/gu, '\ufffd')).replaceAll("'", '%27')
+}

@@ -1,0 +1,88 @@
+import { LIMITS } from '../model/limits.ts'
+import { type PathRule, pathMatcher } from './robots-paths.ts'
+
+/** What one robots.txt means for one crawler. */
+export interface Robots {
+  /** False when nothing is disallowed, so that `isAllowed` need not be asked. */
+  readonly hasRules: boolean
+  /** Everything is disallowed, with no exception, as on a preview. */
+  readonly blocksWholeSite: boolean
+  /** Every `Sitemap:` line as written, valid or not. */
+  readonly sitemaps: { url: string; line: number }[]
+  /** Takes an absolute URL. One on another origin is allowed, since this file says nothing about it. */
+  isAllowed(href: string): boolean
+}
+
+interface Directive {
+  key: string
+  value: string
+  line: number
+}
+
+/** Reads robots.txt as Google does (RFC 9309). `agent` is a product token or a whole User-Agent value. */
+export function parseRobots(text: string, origin: string, agent = 'Googlebot'): Robots {
+  const directives = directivesOf(partThatIsRead(text))
+  const rules = rulesFor(tokenOf(agent), directives)
+  const hasRules = rules.some((rule) => !rule.allows)
+  const allowsPath = pathMatcher(rules)
+  const root = `${origin}/`
+  return {
+    hasRules,
+    blocksWholeSite:
+      rules.every((rule) => !rule.allows) && rules.some((rule) => /^(?:\/|\/?\*+\$?)$/.test(rule.pattern)),
+    sitemaps: directives.filter(({ key }) => key === 'sitemap').map(({ value, line }) => ({ url: value, line })),
+    isAllowed(href: string): boolean {
+      if (!hasRules) return true
+      if (href.lastIndexOf(root, 0) !== 0) return href !== origin || allowsPath('/')
+      const path = href.slice(origin.length)
+      return allowsPath(path) || path === '/robots.txt'
+    },
+  }
+}
+
+/** A line that the limit cuts is left out, since half a rule would block more than the whole. */
+function partThatIsRead(text: string): string {
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(LIMITS.robotsBytes))
+  if (read === text.length) return text
+  return text.slice(0, Math.max(0, text.lastIndexOf('\n', read), text.lastIndexOf('\r', read)))
+}
+
+// The misspellings are those that Google's parser forgives.
+const KEYS: [key: string, spellings: RegExp][] = [
+  ['user-agent', /^user[- ]?agent$/],
+  ['allow', /^allow$/],
+  ['disallow', /^(?:diss?all?ow|diasllow|disallaw)$/],
+  ['sitemap', /^site-?map$/],
+]
+
+function directivesOf(text: string): Directive[] {
+  return text.split(/\r\n?|\n/).flatMap((written, index) => {
+    const content = (written.split('#', 1)[0] as string).trim()
+    // Google also reads two words with no colon between them.
+    const separator = content.includes(':') ? content.indexOf(':') : (/^\S+(?=\s+\S+$)/.exec(content)?.[0].length ?? 0)
+    const name = content.slice(0, separator).trim().toLowerCase()
+    const key = KEYS.find(([, spellings]) => spellings.test(name))?.[0]
+    return key ? [{ key, value: content.slice(separator + 1).trim(), line: index + 1 }] : []
+  })
+}
+
+function tokenOf(agent: string): string {
+  return /^(?:\*(?!\S)|[a-z_-]+)/.exec(agent.toLowerCase())?.[0] ?? ''
+}
+
+/** All the groups that name the agent, or else all those for `*`. Only a rule ends a run of `User-agent` lines. */
+function rulesFor(agent: string, directives: Directive[]): PathRule[] {
+  const names = (token: string): boolean =>
+    directives.some(({ key, value }) => key === 'user-agent' && tokenOf(value) === token)
+  const wanted = names(agent) ? agent : '*'
+  const rules: PathRule[] = []
+  let applies = false
+  let followsRule = false
+  for (const { key, value } of directives) {
+    if (key === 'sitemap') continue
+    if (key === 'user-agent') applies = (applies && !followsRule) || tokenOf(value) === wanted
+    else if (applies && /^[/*]/.test(value)) rules.push({ pattern: value, allows: key === 'allow' })
+    followsRule = key !== 'user-agent'
+  }
+  return rules
+}
