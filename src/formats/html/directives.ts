@@ -1,0 +1,38 @@
+/** What a robots meta tag or header asks of Googlebot. */
+export interface RobotsDirectives {
+  noindex: boolean
+  nofollow: boolean
+}
+
+const TAKES_A_VALUE = /^(?:max-snippet|max-image-preview|max-video-preview|unavailable_after)$/
+
+/** The `content` of a robots meta tag. The `none` of `max-image-preview: none` is a value, and hides nothing. */
+export function readRobotsContent(content: string): RobotsDirectives {
+  const words = content.toLowerCase().match(/[\w-]+(?::\s*[\w-]*)?/g) ?? []
+  const says = (word: string): boolean => words.some((written) => written === word || written === 'none')
+  return { noindex: says('noindex'), nofollow: says('nofollow') }
+}
+
+/** `X-Robots-Tag`, with repeated headers joined by commas. What follows `bingbot:` is not for Googlebot. */
+export function readRobotsHeader(header: string | null | undefined): RobotsDirectives {
+  const forGooglebot: string[] = []
+  let applies = true
+  for (const part of (header ?? '').toLowerCase().split(',')) {
+    const [prefix, name] = /^\s*([a-z*][\w-]*):/.exec(part) ?? []
+    const namesAgent = prefix !== undefined && !TAKES_A_VALUE.test(name as string)
+    if (namesAgent) applies = name === 'googlebot' || name === '*'
+    if (applies) forGooglebot.push(namesAgent ? part.slice(prefix.length) : part)
+  }
+  return readRobotsContent(forGooglebot.join(','))
+}
+
+// A longer wait is a session time-out or a slide show, on a page that is there to be read.
+const LONGEST_REDIRECT_SECONDS = 59
+
+/** Where a meta refresh leads, as written. Undefined when it only reloads the page. */
+export function refreshTarget(content: string): string | undefined {
+  const [prefix, seconds] = /^\s*([\d.]+)[\s;,]+(?:url\s*=\s*)?/i.exec(content) ?? []
+  if (prefix === undefined || Number(seconds) > LONGEST_REDIRECT_SECONDS) return undefined
+  const target = content.slice(prefix.length)
+  return (/^['"]/.test(target) ? target.split(target[0] as string)[1] : target)?.trim() || undefined
+}

@@ -1,0 +1,71 @@
+import { createHash } from 'node:crypto'
+import { type Attributes, type Visitor, wordsOf } from './walk.ts'
+
+type Zone = 'body' | 'article' | 'main' | 'furniture' | 'ignored'
+
+const IGNORED = new Set(['script', 'style', 'title', 'noscript', 'svg'])
+const FURNITURE = new Set(['nav', 'footer', 'navigation', 'contentinfo', 'banner', 'complementary', 'search'])
+const FURNITURE_NAME = /^(?:(?:site|page)-)?(?:footer|nav|navbar|sidebar)$/
+
+/**
+ * Hashes what a reader would call the page: the words, links and images of `<main>`, else of its articles, else of
+ * the body. State files store these hashes, so a change to what is hashed needs a new version of that file.
+ */
+export class MainContent implements Visitor {
+  readonly #zones: Zone[] = []
+  readonly #content = { body: '', article: '', main: '' }
+
+  get hash(): string {
+    // Minifiers and formatters move white space about.
+    const [main, article, body] = [this.#content.main, this.#content.article, this.#content.body].map((text) =>
+      text.replace(/\s+/g, ''),
+    )
+    return createHash('sha256')
+      .update(main || article || body || '')
+      .digest('hex')
+      .slice(0, 16)
+  }
+
+  open(name: string, attributes: Attributes): void {
+    this.#zones.push(zoneOf(name, attributes, this.#zones.at(-1) ?? 'body'))
+    if (name === 'a') this.text(pageLinkedBy(attributes.href ?? ''))
+    else if (name === 'img') this.text(`<${imageNameOf(attributes.src ?? '')}|${attributes.alt ?? ''}>`)
+  }
+
+  text(text: string): void {
+    const zone = this.#zones.at(-1) ?? 'body'
+    if (zone !== 'furniture' && zone !== 'ignored') this.#content[zone] += text
+  }
+
+  close(): void {
+    this.#zones.pop()
+  }
+}
+
+function zoneOf(name: string, attributes: Attributes, outer: Zone): Zone {
+  if (outer === 'ignored' || IGNORED.has(name) || 'data-mapwright-ignore' in attributes) return 'ignored'
+  if (name === 'main' || attributes.role === 'main') return 'main'
+  if (name === 'html' || name === 'body') return outer
+  if (FURNITURE.has(name) || FURNITURE.has(attributes.role ?? '')) return 'furniture'
+  if ([...wordsOf(attributes.class), ...wordsOf(attributes.id)].some((word) => FURNITURE_NAME.test(word)))
+    return 'furniture'
+  if (outer !== 'body') return outer
+  // Inside the content, a header holds its title and an aside a note. Outside, they belong to the site.
+  if (name === 'header' || name === 'aside') return 'furniture'
+  return name === 'article' ? 'article' : outer
+}
+
+/** Queries, fragments and the names of assets may all change with each build. */
+function pageLinkedBy(href: string): string {
+  const target = href.split(/[?#]/, 1)[0] as string
+  const isAsset = /\.(?!html?$)\w{2,5}$/i.test(target.replace(/^(?:https?:)?\/\/[^/]*/, ''))
+  return isAsset ? '' : `<${target}>`
+}
+
+/** The first word of the file's name, since bundlers put their hashes after it. One of only `a` to `f` may be a hash. */
+function imageNameOf(source: string): string {
+  if (source.startsWith('data:')) return ''
+  const path = source.split(/[?#]/, 1)[0] as string
+  const word = /^[a-z]+(?=[._-])/.exec(path.slice(path.lastIndexOf('/') + 1))?.[0] ?? ''
+  return /[g-z]/.test(word) ? word : ''
+}
