@@ -38,7 +38,7 @@ export function isErrorPage(path: string, title = ''): boolean {
   if (folders.length > 1 || !folders.every(isLocale)) return name === '404' && /^(?:404\W*)?page not found/i.test(title)
   return (
     ERROR_NAME.test(name) ||
-    path === '200.html' ||
+    /^\/?200\.html$/.test(path) ||
     (/^(?:[45]\d\d|error|not-found)$/.test(name) && ERROR_TITLE.test(title))
   )
 }

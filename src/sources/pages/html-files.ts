@@ -1,0 +1,57 @@
+import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from 'node:fs'
+import { join, sep } from 'node:path'
+import { isHtmlFile } from '../../formats/html/file-paths.ts'
+import { codeOf, messageOf, UsageError } from '../../model/errors.ts'
+
+/** The HTML files under a folder, named from it with forward slashes. Dot names and `node_modules` are no part of a site. */
+export function listHtmlFiles(folder: string, note: (message: string) => void): string[] {
+  const files: string[] = []
+
+  function visit(prefix: string, linksFollowed: string[]): void {
+    const here = join(folder, prefix)
+    for (const child of childrenOf(here)) {
+      if (child.name.startsWith('.') || child.name === 'node_modules') continue
+      const path = join(here, child.name)
+      const kind = child.isSymbolicLink() ? targetOf(path) : child
+      if (kind === undefined) note(`${path} is a link that leads nowhere, so it was skipped.`)
+      else if (kind.isFile() && isHtmlFile(child.name)) files.push(prefix + child.name)
+      else if (!kind.isDirectory()) continue
+      else if (!child.isSymbolicLink()) visit(`${prefix}${child.name}/`, linksFollowed)
+      else if (mayFollow(path, here, linksFollowed))
+        visit(`${prefix}${child.name}/`, [...linksFollowed, realpathSync(here)])
+      else note(`${path} is a link in a circle or too long a chain, so it was not followed.`)
+    }
+  }
+
+  visit('', [])
+  return files
+}
+
+// Folders that all link to each other give a number of paths that grows with the factorial.
+const MOST_LINKS_IN_A_PATH = 2
+
+/** Hosts serve linked folders, such as `latest` for a version. One that holds the link itself would never end. */
+function mayFollow(link: string, holder: string, earlierHolders: string[]): boolean {
+  const target = join(realpathSync(link), sep)
+  const leadsBack = [...earlierHolders, realpathSync(holder)].some((folder) => join(folder, sep).startsWith(target))
+  return !leadsBack && earlierHolders.length < MOST_LINKS_IN_A_PATH
+}
+
+function targetOf(link: string): Stats | undefined {
+  try {
+    return statSync(link)
+  } catch {
+    return undefined
+  }
+}
+
+function childrenOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') throw new UsageError(`The folder ${folder} does not exist. Build the site first.`)
+    if (codeOf(error) === 'ENOTDIR')
+      throw new UsageError(`${folder} is a file. Name the folder that holds the built site.`)
+    throw new UsageError(`Could not read the folder ${folder}: ${messageOf(error)}`)
+  }
+}
