@@ -1,6 +1,6 @@
 const UNRESERVED = /[\w.~-]/
 // WHATWG URLs leave these raw, though RFC 3986 and the sitemap schema do not allow them.
-const NEEDS_WORK = /%(?:[0-9a-f]{2})?|[[\]|^`{}\\]/gi
+const NEEDS_WORK = /%(?![89A-F][0-9A-F])(?:[0-9a-fA-F]{2})?|[[\]|^`{}\\]|#(?<=#[^#]*#)/g
 
 /**
  * The one spelling of an absolute URL: encoded exactly once, whether it came raw, encoded or half of each.

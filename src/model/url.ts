@@ -14,19 +14,30 @@ const PLAIN_PATH = /(?:\/[\w~-][\w.~-]*)*\/?$/y
 const SPELLED_PATH =
   /(?:\/(?![./])(?:[\w.~!$&()*+,;=:@-]|%(?:[89A-F][0-9A-F]|20))*)+(?:\?(?:[\w.~!$&()*+,;=:@/?-]|%(?:[89A-F][0-9A-F]|20))+)?$/y
 const LONGEST_QUICK_PATH = 4096
+const MOST_KNOWN_ORIGINS = 1000
 
-// Nearly every URL has the origin of the one before it, which spares `new URL` for most.
+// Nearly every URL has an origin seen before, mostly just before, which spares `new URL`.
+const knownOrigins = new Map<string, string>()
 let recentOrigin = 'https://example.com'
-let recentRoot = `${recentOrigin}/`
 
 export function parseUrl(text: string): ParsedUrl | undefined {
-  if (text.length < LONGEST_QUICK_PATH && text.lastIndexOf(recentRoot, 0) === 0) {
-    PLAIN_PATH.lastIndex = recentOrigin.length
-    if (PLAIN_PATH.test(text)) return { href: text, origin: recentOrigin, isPlain: true }
-    SPELLED_PATH.lastIndex = recentOrigin.length
-    if (SPELLED_PATH.test(text)) return { href: text, origin: recentOrigin, isPlain: false }
+  return parseSpelledUrl(text) ?? parseAnyUrl(text)
+}
+
+/** The fast path alone: undefined unless the text is plainly in its one spelling already. */
+export function parseSpelledUrl(text: string): ParsedUrl | undefined {
+  const pathStart = text.indexOf('/', 'https://'.length)
+  if (pathStart < 0 || text.length > LONGEST_QUICK_PATH) return undefined
+  const originText = text.slice(0, pathStart)
+  if (originText !== recentOrigin) {
+    const known = knownOrigins.get(originText)
+    if (known === undefined) return undefined
+    recentOrigin = known
   }
-  return parseAnyUrl(text)
+  PLAIN_PATH.lastIndex = pathStart
+  if (PLAIN_PATH.test(text)) return { href: text, origin: recentOrigin, isPlain: true }
+  SPELLED_PATH.lastIndex = pathStart
+  return SPELLED_PATH.test(text) ? { href: text, origin: recentOrigin, isPlain: false } : undefined
 }
 
 function parseAnyUrl(text: string): ParsedUrl | undefined {
@@ -38,11 +49,16 @@ function parseAnyUrl(text: string): ParsedUrl | undefined {
   const pathStart = href.indexOf('/', hostStart)
   const credentialsEnd = href.lastIndexOf('@', pathStart) + 1
   const origin = href.slice(0, hostStart) + href.slice(credentialsEnd || hostStart, pathStart)
-  if (origin !== recentOrigin) {
-    recentOrigin = origin
-    recentRoot = `${origin}/`
-  }
-  return { href: origin + href.slice(pathStart), origin: recentOrigin, isPlain: false }
+  return { href: origin + href.slice(pathStart), origin: remembered(origin), isPlain: false }
+}
+
+/** One string object for each origin, so that comparing two is comparing pointers. */
+function remembered(origin: string): string {
+  const known = knownOrigins.get(origin)
+  if (known !== undefined) return known
+  if (knownOrigins.size === MOST_KNOWN_ORIGINS) knownOrigins.clear()
+  knownOrigins.set(origin, origin)
+  return origin
 }
 
 /** The path and query. */

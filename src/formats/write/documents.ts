@@ -1,0 +1,32 @@
+import { NAMESPACE } from '../../model/namespaces.ts'
+import { type ChildMark, childMarkXml, type FileMark, fileMarkXml } from '../marks.ts'
+import { escapeXml } from './escape.ts'
+
+const DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
+
+/** One bit for each extension, so that a file declares only the namespaces it uses. */
+export const USES = { xhtml: 1, image: 2, video: 4, news: 8 } as const
+
+export const URLSET_END = '</urlset>\n'
+
+export function urlsetStart(mark: FileMark, uses: number): string {
+  const declarations = (Object.keys(USES) as (keyof typeof USES)[])
+    .filter((prefix) => uses & USES[prefix])
+    .map((prefix) => ` xmlns:${prefix}="${NAMESPACE[prefix]}"`)
+  return `${DECLARATION}\n${fileMarkXml(mark)}\n<urlset xmlns="${NAMESPACE.sitemap}"${declarations.join('')}>\n`
+}
+
+export interface IndexRow {
+  readonly loc: string
+  readonly lastmod?: string
+  readonly mark?: ChildMark
+}
+
+export function indexXml(name: string, rows: readonly IndexRow[]): string {
+  const lines = rows.map(({ loc, lastmod, mark }) => {
+    const date = lastmod === undefined ? '' : `<lastmod>${escapeXml(lastmod)}</lastmod>`
+    return `<sitemap><loc>${escapeXml(loc)}</loc>${date}</sitemap>${mark ? childMarkXml(mark) : ''}\n`
+  })
+  const start = `${DECLARATION}\n${fileMarkXml({ file: name, index: name })}\n<sitemapindex xmlns="${NAMESPACE.sitemap}">\n`
+  return `${start}${lines.join('')}</sitemapindex>\n`
+}

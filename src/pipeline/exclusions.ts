@@ -1,0 +1,41 @@
+import picomatch from 'picomatch/posix.js'
+import type { Settings } from '../config/settings.ts'
+import { isInFolder } from '../model/url.ts'
+import { decodePath } from '../model/url-encoding.ts'
+
+/** Gives the ledger's reason for leaving a URL out, or undefined to keep it. */
+export type Exclusion = (href: string) => string | undefined
+
+/** The config's `exclude`. A pattern may be written with or without the base path and the last slash. */
+export function patternExclusion({ exclude = [], site }: Settings): Exclusion | undefined {
+  if (exclude.length === 0) return undefined
+  const globs = exclude.filter((pattern) => typeof pattern === 'string').map((glob) => globRegExp(glob, site.origin))
+  const expressions = exclude.filter((pattern) => typeof pattern !== 'string')
+
+  function matches(pathAndQuery: string): boolean {
+    const queryStart = pathAndQuery.indexOf('?')
+    const path = withoutLastSlash(decodePath(queryStart < 0 ? pathAndQuery : pathAndQuery.slice(0, queryStart)))
+    return (
+      globs.some((glob) => glob.test(path) || (queryStart >= 0 && glob.test(decodePath(pathAndQuery)))) ||
+      // Unlike `test`, `search` keeps no state in a global expression.
+      expressions.some((expression) => decodePath(pathAndQuery).search(expression) >= 0)
+    )
+  }
+
+  return (href) => {
+    if (!isInFolder(href, site.url)) return undefined
+    const isMatch =
+      matches(href.slice(site.url.length - 1) || '/') ||
+      (site.basePath !== '/' && matches(href.slice(site.origin.length)))
+    return isMatch ? 'exclude' : undefined
+  }
+}
+
+function globRegExp(glob: string, origin: string): RegExp {
+  const path = withoutLastSlash(decodePath(glob.startsWith(origin) ? glob.slice(origin.length) : glob))
+  return picomatch.makeRe(/^(?:\/|\*\*)/.test(path) ? path : `/${path}`, { dot: true })
+}
+
+function withoutLastSlash(path: string): string {
+  return path.length > 1 && path.endsWith('/') ? path.slice(0, -1) : path
+}

@@ -1,0 +1,163 @@
+import type { Group, Settings } from '../config/settings.ts'
+import { parseW3cDate } from '../model/date.ts'
+import type { Entry } from '../model/entry.ts'
+import type { Place } from '../model/finding.ts'
+import { isStaleNews } from '../model/news.ts'
+import { type Batch, isItemMark } from '../model/source.ts'
+import type { ParsedUrl } from '../model/url.ts'
+import { RuleEngine, type Verdict } from '../rules/engine.ts'
+import type { EntryFacts, FileScope } from '../rules/events.ts'
+import { keepable } from '../rules/findings.ts'
+import { WRITING_RULES } from '../rules/writing-rules.ts'
+import { type Exclusion, patternExclusion } from './exclusions.ts'
+import type { Ledger } from './ledger.ts'
+import { ListedUrls } from './listed-urls.ts'
+import { Misshapen } from './normalise/fields.ts'
+import { Normaliser } from './normalise/normaliser.ts'
+
+const MOST_LISTED = 20
+
+export interface InvalidEntry extends Place {
+  readonly rule: string
+}
+
+class CurrentEntry implements EntryFacts {
+  entry: Entry = { loc: '' }
+  url: ParsedUrl | undefined = undefined
+  time = Number.NaN
+  batch: Batch | undefined = undefined
+  index = 0
+  isRefused = false
+  readonly file: FileScope
+
+  constructor({ site }: Settings) {
+    // Every file is written beside the index, so all have one scope.
+    this.file = { id: 0, origin: site.origin, folder: site.url, isAnnounced: false, isVouchedForBy: () => false }
+  }
+
+  place(): Place {
+    const place = (this.batch as Batch).placeOf(this.index)
+    return { file: place.file, line: place.line, column: place.column, loc: this.entry.loc }
+  }
+}
+
+/** Decides what becomes of each item: written, duplicate, excluded or invalid. */
+export class Intake {
+  readonly engine: RuleEngine
+  readonly listed: ListedUrls
+  /** The first few invalid entries, in the order they came. */
+  readonly invalid: InvalidEntry[] = []
+  private readonly normaliser: Normaliser
+  private readonly current: CurrentEntry
+  private readonly exclusions: readonly Exclusion[]
+  private readonly now: number
+
+  constructor(settings: Settings, now: number, extraExclusion?: Exclusion) {
+    this.listed = new ListedUrls(settings)
+    this.normaliser = new Normaliser(settings)
+    this.current = new CurrentEntry(settings)
+    this.exclusions = [patternExclusion(settings), extraExclusion].filter((exclusion) => exclusion !== undefined)
+    this.now = now
+    this.engine = new RuleEngine({
+      job: 'write',
+      site: settings.site,
+      isSiteNamed: true,
+      now,
+      rules: WRITING_RULES,
+      settings: settings.rules,
+      mostPlaces: MOST_LISTED,
+      onVerdict: (verdict) => this.hear(verdict),
+    })
+  }
+
+  /** Counts the item in the ledger, and gives its entry if that is to be written. */
+  accept(batch: Batch, index: number, group: Group, ledger: Ledger): Entry | undefined {
+    const { current } = this
+    const item = batch.items[index]
+    current.batch = batch
+    current.index = index
+    current.isRefused = false
+    ledger.read++
+    if (isItemMark(item)) {
+      if (item.mapwrightMark === 'excluded') ledger.exclude(item.reason)
+      else this.refuse(item.reason, item.loc, ledger)
+      return undefined
+    }
+    try {
+      current.entry = this.normaliser.normalise(item, group)
+    } catch (error) {
+      if (!(error instanceof Misshapen)) throw error
+      this.refuse(error.problem, locOf(item), ledger)
+      return undefined
+    }
+    current.url = this.normaliser.url
+    return this.judge(current.entry, group, ledger) ? current.entry : undefined
+  }
+
+  /** What the normaliser changed beyond spelling. */
+  notes(): string[] {
+    return this.normaliser.repairs.notes()
+  }
+
+  private judge(entry: Entry, group: Group, ledger: Ledger): boolean {
+    const { current } = this
+    if (current.url !== undefined) {
+      const reason = group.news && isStaleNews(entry.news, this.now) ? 'news-too-old' : this.whyExcluded(entry.loc)
+      if (reason !== undefined) {
+        ledger.exclude(reason)
+        return false
+      }
+      if (this.listed.isDuplicate(entry, current.url.origin, group)) {
+        ledger.duplicate++
+        return false
+      }
+    }
+    if (entry.alternates && this.exclusions.length > 0) {
+      // A link would publish the very URL that was to stay out.
+      const kept = entry.alternates.filter(({ href }) => this.whyExcluded(href) === undefined)
+      entry.alternates = kept.length > 0 ? kept : undefined
+    }
+    current.time = entry.lastmod === undefined ? Number.NaN : parseW3cDate(entry.lastmod)
+    this.engine.checkEntry(current)
+    if (current.isRefused) {
+      ledger.invalid++
+      return false
+    }
+    this.listed.addLatest(entry, entry.alternates !== undefined)
+    ledger.written++
+    return true
+  }
+
+  private whyExcluded(href: string): string | undefined {
+    for (const exclusion of this.exclusions) {
+      const reason = exclusion(href)
+      if (reason !== undefined) return reason
+    }
+    return undefined
+  }
+
+  private refuse(problem: string, loc: string | undefined, ledger: Ledger): void {
+    const { current } = this
+    current.entry = { loc: loc ?? '' }
+    this.engine.emit('misshapen', { problem, place: () => current.place() })
+    ledger.invalid++
+  }
+
+  private hear({ rule, subject, severity, occurrence }: Verdict): void {
+    const { current } = this
+    const isAboutEntry = subject === current || 'problem' in subject
+    if (severity !== 'error' || !isAboutEntry || current.isRefused) return
+    current.isRefused = true
+    if (this.invalid.length < MOST_LISTED) {
+      this.invalid.push({
+        rule: rule.id,
+        ...keepable(subject.place(), occurrence.detail ?? occurrence.message ?? rule.why),
+      })
+    }
+  }
+}
+
+function locOf(item: unknown): string | undefined {
+  const { loc, url } = (item ?? {}) as Record<string, unknown>
+  return [loc, url].find((value) => typeof value === 'string')
+}

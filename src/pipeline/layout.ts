@@ -1,0 +1,80 @@
+import type { Group, Settings } from '../config/settings.ts'
+import { DataError } from '../model/errors.ts'
+import { Fingerprint } from '../model/fingerprints.ts'
+import { LIMITS } from '../model/limits.ts'
+import { formatNumber } from '../model/text.ts'
+
+// The one place that turns counts, page size and cap into file names and ranges, for static and served output alike.
+// A source's batch size never comes here.
+
+const SAFE_KEY = /^(?!.*--)[A-Za-z0-9](?:[\w-]{0,58}[A-Za-z0-9])?$/
+const CHILD_NAME = /^sitemap-(?:[\w-]+-)?\d+\.(?:xml|txt)(?:\.gz)?$/
+
+/** `key` is a partition's, from `keyName`. */
+export function childName(settings: Settings, group: Group, number: number, key = ''): string {
+  const stem = ['sitemap', group.name, key].filter(Boolean).join('-')
+  return `${stem}-${number}.${group.isText ? 'txt' : 'xml'}${settings.gzip ? '.gz' : ''}`
+}
+
+/** Whether some config could give a child this name. */
+export function isChildName(name: string): boolean {
+  return CHILD_NAME.test(name)
+}
+
+/** Whether this config could write a file of this name. */
+export function mayWrite(settings: Settings, name: string): boolean {
+  if (name === settings.index) return true
+  const number = Number(/-(\d+)\.[a-z.]+$/.exec(name)?.[1])
+  return settings.groups.some((group) => {
+    const key = group.partition ? name.slice(`sitemap-${group.name}-`.length, name.lastIndexOf('-')) : ''
+    return childName(settings, group, number, key) === name
+  })
+}
+
+/** A partition's key as part of a file name. Two keys that differ in more than letter case never share one. */
+export function keyName(key: string): string {
+  if (key === '' || SAFE_KEY.test(key)) return key
+  const words =
+    key
+      .normalize('NFKD')
+      .replace(/\p{M}/gu, '')
+      .slice(0, 40)
+      .match(/[A-Za-z0-9]+/g) ?? []
+  return [...words, (new Fingerprint().of(key).low >>> 0).toString(16).padStart(8, '0')].join('-')
+}
+
+/** The child that holds the item at this offset of a paged group. */
+export function childAt(group: Group, offset: number): number {
+  return Math.floor(offset / group.urlsPerFile)
+}
+
+/** A paged child's offsets; `end` is the first one past it. */
+export function rangeOf(group: Group, number: number): { start: number; end: number } {
+  return { start: number * group.urlsPerFile, end: (number + 1) * group.urlsPerFile }
+}
+
+export function filesFor(group: Group, items: number): number {
+  return Math.ceil(items / group.urlsPerFile)
+}
+
+/** How many items fit under the group's cap. */
+export function capacityOf(group: Group): number {
+  return (group.maxFiles ?? Number.POSITIVE_INFINITY) * group.urlsPerFile
+}
+
+/** Whether the site's one child, if it comes to just one, takes the index's name and place. */
+export function mayBeOneFile({ groups, gzip, text, outsideSitemaps = [] }: Settings): boolean {
+  return groups.length === 1 && !groups[0]?.partition && !gzip && !text && outsideSitemaps.length === 0
+}
+
+/** An index cannot be split, because crawlers do not follow one index into another. */
+export function checkIndexLimits(children: number, bytes = 0): void {
+  if (children <= LIMITS.entriesPerFile && bytes <= LIMITS.bytesPerFile) return
+  const limit =
+    children > LIMITS.entriesPerFile
+      ? `${formatNumber(LIMITS.entriesPerFile)} children`
+      : `${formatNumber(LIMITS.bytesPerFile)} bytes`
+  throw new DataError(
+    `The index would pass the protocol's limit of ${limit}. Raise urlsPerFile or bytesPerFile, or use fewer partition keys.`,
+  )
+}

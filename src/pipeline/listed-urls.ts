@@ -1,0 +1,44 @@
+import type { Group, Settings } from '../config/settings.ts'
+import { type Entry, kindOf } from '../model/entry.ts'
+import { Fingerprint, FingerprintMap } from '../model/fingerprints.ts'
+
+// A value holds the kinds that a URL was listed as in its low four bits, then these, then its latest group's number.
+const LINKED = 0x10
+const HAS_OWN_LINKS = 0x20
+const GROUP_SHIFT = 6
+const FLAGS = (1 << GROUP_SHIFT) - 1
+
+/** The URLs accepted so far. Groups are read one after another. */
+export class ListedUrls {
+  private readonly values = new FingerprintMap()
+  private readonly key = new Fingerprint()
+  private readonly origin: string
+  private group: Group | undefined
+  private groupNumber = 0
+  private latest = 0
+
+  constructor({ site }: Settings) {
+    this.origin = site.origin
+  }
+
+  /** A page may stand once in a group, and once among the groups as each of page, image, video and news. */
+  isDuplicate(entry: Entry, origin: string, group: Group): boolean {
+    if (group !== this.group) {
+      this.group = group
+      this.groupNumber++
+    }
+    this.latest = this.values.get(this.key.of(entry.loc, origin === this.origin ? origin.length : 0))
+    return (this.latest & kindOf(entry)) !== 0 || this.latest >>> GROUP_SHIFT === this.groupNumber
+  }
+
+  /** Adds the entry that `isDuplicate` was last asked about. */
+  addLatest(entry: Entry, hasOwnLinks: boolean): void {
+    const links = hasOwnLinks ? HAS_OWN_LINKS : this.group?.isLinked ? LINKED : 0
+    this.values.set(this.key, (this.latest & FLAGS) | kindOf(entry) | links | (this.groupNumber << GROUP_SHIFT))
+  }
+
+  /** Whether a path of the site is listed and will carry derived links, so that a link to it is returned. */
+  takesLinks(path: string): boolean {
+    return (this.values.get(this.key.of(path)) & (LINKED | HAS_OWN_LINKS)) === LINKED
+  }
+}

@@ -1,0 +1,83 @@
+import type { Settings } from '../../config/settings.ts'
+import { type ParsedUrl, parseSpelledUrl, parseUrl } from '../../model/url.ts'
+import { encodeUrl } from '../../model/url-encoding.ts'
+import type { Repairs } from './repairs.ts'
+
+const SLASH = 0x2f
+const ESCAPED_AMPERSAND = /&(?:amp;|#0*38;|#x0*26;)+/gi
+const LOST_CHARACTER = /[\u0000-\u001f\u007f\ufffd]|\p{Cs}/u
+const INVISIBLE_EDGES = /^[\u200b\u200e\u200f\u2060]|[\u200b\u200e\u200f\u2060]$/g
+const UNSET_VALUE = /^(?:none|undefined|null|nil|nan|true|false|n\/a|na)(?:[/?]|$)/i
+// A slash-less path is taken only when it looks like one: no blanks, scheme, quotes or list punctuation.
+const BARE_PATH = /^(?:\.\/)?(?:[\p{L}\p{N}_%~@]|\?\w)[^\s:"<>|,;\\]*$/u
+const HOST_NAME = /^[^/?#]*\.(?:\p{L}{2,}|xn--[\w-]+)(?=[/?#]|$)|^\d+(?:\.\d+){3}(?=[/?#]|$)|^localhost(?=\/|$)/iu
+const FILE_NAME =
+  /^[^/?#@]*\.(?:x?html?|shtml|php|aspx?|jsp|cfm|pdf|txt|xml|json|png|jpe?g|gif|webp|avif|svg|mp4|webm)(?=[?#]|$)/i
+const HAS_FILE_ENDING = /\.[a-z][a-z0-9]{1,4}$/i
+
+/** Resolves what users give as a URL against the site, and encodes it exactly once. */
+export class LocResolver {
+  private readonly settings: Settings
+  private readonly repairs: Repairs
+  /** The site's URL without its last slash. */
+  private readonly root: string
+
+  constructor(settings: Settings, repairs: Repairs) {
+    this.settings = settings
+    this.repairs = repairs
+    this.root = settings.site.url.slice(0, -1)
+  }
+
+  /** Undefined when the text is plainly no URL or path. */
+  page(text: string): ParsedUrl | undefined {
+    const url = this.spelled(text) ?? this.respelledPage(text)
+    const { trailingSlash = 'keep' } = this.settings
+    return url === undefined || trailingSlash === 'keep' ? url : this.withSlashRule(url, trailingSlash === 'always')
+  }
+
+  /** An image's or video's URL, which keeps its fragment. What is no URL comes back as it is, for a rule to refuse. */
+  asset(text: string): string {
+    return this.spelled(text)?.href ?? encodeUrl(this.absolute(text) ?? '') ?? text
+  }
+
+  private spelled(text: string): ParsedUrl | undefined {
+    const isPath = text.charCodeAt(0) === SLASH && text.charCodeAt(1) !== SLASH
+    const url = parseSpelledUrl(isPath ? this.underBase(text) : text)
+    return url !== undefined && (url.isPlain || !text.includes(';')) ? url : undefined
+  }
+
+  private respelledPage(text: string): ParsedUrl | undefined {
+    const absolute = this.absolute(text)
+    if (absolute?.includes('#')) this.repairs.note('fragment', text)
+    return absolute === undefined ? undefined : parseUrl(absolute)
+  }
+
+  private absolute(given: string): string | undefined {
+    const text = given.trim().replace(INVISIBLE_EDGES, '').replace(ESCAPED_AMPERSAND, '&')
+    if (LOST_CHARACTER.test(text) || /^(?:https?:)?[/\\]{2}[^/?#\\]*@/i.test(text)) return undefined
+    if (/^https?:\/\//i.test(text)) return text
+    const { origin } = this.settings.site
+    const [scheme, host] = origin.split('//') as [string, string]
+    if (text.startsWith('//')) return scheme + text
+    if (text.startsWith('/')) return this.root + text
+    if (text.toLowerCase().split(/[/?#]/, 1)[0] === host) return `${scheme}//${text}`
+    const isPath = BARE_PATH.test(text) && !UNSET_VALUE.test(text) && (!HOST_NAME.test(text) || FILE_NAME.test(text))
+    return isPath ? `${this.root}/${text}` : undefined
+  }
+
+  private underBase(path: string): string {
+    const { basePath } = this.settings.site
+    if (basePath !== '/' && path.startsWith(basePath)) this.repairs.note('base-path-twice', path)
+    return this.root + path
+  }
+
+  private withSlashRule(url: ParsedUrl, wantsSlash: boolean): ParsedUrl {
+    const { href, origin } = url
+    const queryStart = url.isPlain ? -1 : href.indexOf('?')
+    const page = queryStart < 0 ? href : href.slice(0, queryStart)
+    const isRoot = page.length === origin.length + 1
+    if (origin !== this.settings.site.origin || isRoot || page.endsWith('/') === wantsSlash) return url
+    if (wantsSlash && HAS_FILE_ENDING.test(page)) return url
+    return { ...url, href: (wantsSlash ? `${page}/` : page.slice(0, -1)) + href.slice(page.length) }
+  }
+}

@@ -1,0 +1,113 @@
+import type { Group, Settings } from '../../config/settings.ts'
+import type { Alternate, Entry, Image, Video } from '../../model/entry.ts'
+import { normaliseHreflang } from '../../model/language.ts'
+import type { ParsedUrl } from '../../model/url.ts'
+import { type Fields, fieldReader, isAbsent, listOf, wrongType } from './fields.ts'
+import { LocResolver } from './loc.ts'
+import { normaliseImage, normaliseNews, normaliseVideo } from './media.ts'
+import { Repairs } from './repairs.ts'
+import { urlText, Values } from './values.ts'
+
+const entryFields = fieldReader({
+  what: 'the item',
+  names: [
+    'loc',
+    'url',
+    'lastmod',
+    'lastModified',
+    'changefreq',
+    'priority',
+    'alternates',
+    'images',
+    'videos',
+    'news',
+    'foreign',
+  ],
+  synonyms: { changefrequency: 'changefreq' },
+  refused: {
+    links: '`alternates: [{ hreflang, href }]`',
+    alternaterefs: '`alternates: [{ hreflang, href }]`',
+    alternatives: '`alternates: [{ hreflang, href }]`',
+    img: '`images`',
+    image: '`images`',
+    video: '`videos`',
+    lastmodiso: '`lastmod`',
+    lastmodfile: '`lastmod`, or gitLastmod()',
+  },
+})
+
+const alternateFields = fieldReader({
+  what: 'an alternate',
+  names: ['hreflang', 'href'],
+  synonyms: { lang: 'hreflang', url: 'href', loc: 'href' },
+})
+
+const MOST_REMEMBERED_CODES = 1000
+
+/** Turns what users give into entries as they stand in a file. It never judges: the rules do that. */
+export class Normaliser {
+  readonly repairs = new Repairs()
+  /** The latest entry's URL. Undefined when its `loc` is none. */
+  url: ParsedUrl | undefined
+  private readonly locs: LocResolver
+  private readonly values: Values
+  private readonly codes = new Map<unknown, string>()
+
+  constructor(settings: Settings) {
+    this.locs = new LocResolver(settings, this.repairs)
+    this.values = new Values(this.locs, this.repairs, settings.dateFormat)
+  }
+
+  /** Throws `Misshapen`. */
+  normalise(item: unknown, group: Group): Entry {
+    const { values } = this
+    const fields = fieldsOf(item)
+    const loc = urlText('loc', fields.loc || fields.url)
+    this.url = this.locs.page(loc)
+    return {
+      loc: this.url === undefined ? loc.trim() : this.url.href,
+      lastmod: values.date('lastmod', fields.lastmod || fields.lastModified),
+      changefreq: values.text('changefreq', fields.changefreq)?.toLowerCase(),
+      priority: values.decimal('priority', fields.priority),
+      alternates: listOf(alternateList(fields.alternates), this.alternate),
+      images: listOf(fields.images, this.image),
+      videos: listOf(fields.videos, this.video),
+      news: fields.news || group.news ? normaliseNews(fields.news || {}, values, group) : undefined,
+      foreign: fields.foreign === undefined ? undefined : values.elements('foreign', fields.foreign),
+    }
+  }
+
+  private readonly image = (value: unknown): Image => normaliseImage(value, this.values)
+
+  private readonly video = (value: unknown): Video => normaliseVideo(value, this.values)
+
+  private readonly alternate = (value: unknown): Alternate => {
+    const fields = alternateFields(value)
+    const href = urlText('href', fields.href)
+    return {
+      hreflang: this.codes.get(fields.hreflang) ?? this.code(fields.hreflang),
+      href: this.locs.page(href)?.href ?? this.values.text('href', href) ?? '',
+    }
+  }
+
+  private code(given: unknown): string {
+    const code = normaliseHreflang(this.values.text('hreflang', given) ?? '')
+    if (this.codes.size < MOST_REMEMBERED_CODES) this.codes.set(given, code)
+    return code
+  }
+}
+
+function fieldsOf(item: unknown): Fields {
+  if (typeof item === 'string' || item instanceof URL) return { loc: item }
+  if (typeof item === 'object' && item !== null && !Array.isArray(item) && !(item instanceof Promise)) {
+    return entryFields(item)
+  }
+  throw wrongType('the item', item, 'one URL, path or entry object')
+}
+
+/** Next.js gives `{ languages: { de: url } }`. */
+function alternateList(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value) || 'hreflang' in value) return value
+  const languages = 'languages' in value ? (value.languages ?? {}) : value
+  return Object.entries(languages).flatMap(([hreflang, href]) => (isAbsent(href) ? [] : { hreflang, href }))
+}

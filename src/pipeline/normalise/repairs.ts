@@ -1,0 +1,24 @@
+import { countOf, detached, quote } from '../../model/text.ts'
+
+const MESSAGES = {
+  fragment: (count: number): string => `Removed the # part, which crawlers ignore, from ${countOf(count, 'URL')}`,
+  'forbidden-character': (count: number): string =>
+    `Removed characters that XML forbids from ${countOf(count, 'text')}`,
+  'base-path-twice': (count: number): string =>
+    `Paths are put under the site's base path, and ${countOf(count, 'path')} already started with it; if it now shows twice, leave it out of the paths`,
+}
+
+/** Counts what the normaliser changed beyond spelling, so that the run can say so. */
+export class Repairs {
+  private readonly tallies = new Map<keyof typeof MESSAGES, { count: number; example: string }>()
+
+  note(kind: keyof typeof MESSAGES, example: string): void {
+    const tally = this.tallies.get(kind)
+    if (tally) tally.count++
+    else this.tallies.set(kind, { count: 1, example: detached(example) })
+  }
+
+  notes(): string[] {
+    return [...this.tallies].map(([kind, { count, example }]) => `${MESSAGES[kind](count)}. First: ${quote(example)}.`)
+  }
+}

@@ -1,0 +1,49 @@
+import { UsageError } from '../model/errors.ts'
+import type { Place } from '../model/finding.ts'
+import {
+  type Batch,
+  defineSource,
+  isSource,
+  type Source,
+  type SourceContext,
+  type SourceInput,
+} from '../model/source.ts'
+
+const BATCH_SIZE = 500
+
+/** Arrays, iterables, streams and functions that give one, as a source of batches. */
+export function toSource(input: SourceInput): Source {
+  if (isSource(input)) return input
+  return defineSource(async function* (context) {
+    const entries: unknown = typeof input === 'function' ? await input({ signal: context.signal }) : input
+    if (isSource(entries)) yield* entries.read(context)
+    else yield* batchesOf(entries, context)
+  })
+}
+
+async function* batchesOf(entries: unknown, { group }: SourceContext): AsyncGenerator<Batch> {
+  const file = group ? `group "${group}"` : 'source'
+  let items: unknown[] = []
+  let before = 0
+  function take(): Batch {
+    const firstLine = before + 1
+    const batch = { items, placeOf: (index: number): Place => ({ file, line: firstLine + index }) }
+    before += items.length
+    items = []
+    return batch
+  }
+  if (
+    typeof entries !== 'object' ||
+    entries === null ||
+    !(Symbol.asyncIterator in entries || Symbol.iterator in entries)
+  ) {
+    const given = typeof entries === 'object' && entries !== null ? 'a plain object' : typeof entries
+    throw new UsageError(`The function of ${file} gave ${given}. Return an array or an (async) iterable of entries.`)
+  }
+  if (Symbol.asyncIterator in entries) {
+    for await (const item of entries as AsyncIterable<unknown>) if (items.push(item) === BATCH_SIZE) yield take()
+  } else {
+    for (const item of entries as Iterable<unknown>) if (items.push(item) === BATCH_SIZE) yield take()
+  }
+  if (items.length > 0) yield take()
+}
