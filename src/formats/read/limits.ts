@@ -6,7 +6,7 @@ export const READ_LIMITS = {
   depth: 100,
   /** Characters in one text, tag, comment or line. Feeds carry whole articles. */
   valueLength: 4 * 1024 * 1024,
-  /** Characters in one entry: 1,000 images with the longest URLs take a quarter of it. */
+  /** Characters in one entry, where a tag counts as 64: 1,000 images with the longest URLs take a quarter of it. */
   entryLength: 8 * 1024 * 1024,
   gzipLayers: 3,
 } as const

@@ -23,6 +23,8 @@ export interface SitemapSink {
   /** An XML comment outside any entry, without its delimiters and outer blanks. It may come before `kind`. */
   comment?(text: string): void
   fault?(fault: Fault): void
+  /** Awaited after each block of unpacked text, so that a slow consumer holds back even a tightly packed file. */
+  ready?(): Promise<void> | void
 }
 
 /** Why the read ended. A malformed file is still read to its `end`; `isWellFormed` tells. */
@@ -51,4 +53,9 @@ export interface ReadResult {
   readonly isWellFormed: boolean
   /** The first characters, to tell what a web page or an unknown file is. */
   readonly opening: string
+}
+
+export interface ReadOptions {
+  /** For a file that is not UTF-8 and does not say what it is. */
+  readonly encoding?: string
 }

@@ -1,0 +1,48 @@
+import { inBlocks } from './blocks.ts'
+import { Decoder } from './decoder.ts'
+import { Interruption } from './interruptions.ts'
+import { Reading } from './reading.ts'
+import { TextReader } from './text-reader.ts'
+import type { ReadEnding, ReadOptions, ReadResult, SitemapSink } from './types.ts'
+
+const BLOCK = 32 * 1024
+
+/** `readSitemap` without gzip, on web APIs alone. */
+export async function readUnpacked(
+  content: AsyncIterable<Uint8Array>,
+  sink: SitemapSink,
+  options: ReadOptions = {},
+): Promise<ReadResult> {
+  const reading = new Reading(sink)
+  const reader = new TextReader(reading)
+  const decoder = new Decoder(reader, options.encoding)
+  const blocks = inBlocks(content, BLOCK)
+  let bytes = 0
+
+  async function readAll(): Promise<ReadEnding> {
+    for (;;) {
+      const next = await blocks.next().catch((failure: Interruption) => failure)
+      if (next instanceof Interruption) {
+        reader.breakOff(next.fault)
+        return next.ending
+      }
+      if (next.done) break
+      bytes += next.value.length
+      decoder.write(next.value)
+      await sink.ready?.()
+    }
+    decoder.end()
+    reader.end()
+    return { reason: 'end' }
+  }
+
+  const ending = await readAll()
+    .catch((error: unknown) => {
+      if (error instanceof Interruption) return error.ending
+      throw error
+    })
+    .finally(() => blocks.return(undefined))
+  const { kind, entries, isWellFormed } = reading
+  const isWhole = ending.reason === 'end'
+  return { kind, entries, bytes, gzipLayers: 0, ending, isWhole, isWellFormed, opening: reader.opening }
+}

@@ -1,0 +1,121 @@
+import { readAtomEntry, readRssItem } from './feed-entry.ts'
+import { READ_LIMITS } from './limits.ts'
+import { readPlainEntries } from './plain-entries.ts'
+import type { Reading } from './reading.ts'
+import { FIELDS, isSitemapElement, type PlacedEntry, readSitemapEntry, reportUnknown } from './sitemap-entry.ts'
+import { isHtmlTag } from './sniff.ts'
+import type { TextWindow } from './text-window.ts'
+import type { SitemapKind } from './types.ts'
+import type { Closing, Element, XmlHandler } from './xml/element.ts'
+
+interface Layout {
+  readonly kind: SitemapKind
+  readonly entryName: string
+  readonly entryDepth: number
+  readonly isFeed: boolean
+  read(entry: Element, root: Element, reading: Reading): PlacedEntry
+}
+
+const LAYOUTS = new Map<string, Layout>([
+  ['urlset', { kind: 'urlset', entryName: 'url', entryDepth: 1, isFeed: false, read: readSitemapEntry }],
+  ['sitemapindex', { kind: 'index', entryName: 'sitemap', entryDepth: 1, isFeed: false, read: readSitemapEntry }],
+  ['rss', { kind: 'rss', entryName: 'item', entryDepth: 2, isFeed: true, read: readRssItem }],
+  ['feed', { kind: 'atom', entryName: 'entry', entryDepth: 1, isFeed: true, read: readAtomEntry }],
+])
+
+// Each part of an entry takes memory of its own, however few characters it has.
+const TAG_LENGTH = 64
+const SHORTEST_TEXT = 8
+
+/** Tells the kind by the root, gathers the elements of one entry at a time, and keeps nothing else. */
+export class SitemapDocument implements XmlHandler {
+  isInEntry = false
+  private readonly window: TextWindow
+  private readonly reading: Reading
+  private layout: Layout | undefined
+  private root: Element | undefined
+  private mayHavePlainEntries = false
+  /** The entry and the open elements inside it. */
+  private readonly path: Element[] = []
+  private entryDepth = 0
+  private entryLength = 0
+
+  constructor(window: TextWindow, reading: Reading) {
+    this.window = window
+    this.reading = reading
+  }
+
+  open(element: Element, depth: number): void {
+    const { layout, root, path } = this
+    if (this.isInEntry) {
+      this.add(element, tagLength(element))
+      path.push(element)
+    } else if (!layout || !root || (depth === 0 && element.name === root.name)) {
+      this.openRoot(element)
+    } else if (this.isEntry(element) && (depth === layout.entryDepth || !this.reading.isWellFormed)) {
+      this.isInEntry = true
+      this.entryDepth = depth
+      this.entryLength = 0
+      path.push(element)
+    } else if (depth === 1 && !layout.isFeed && isSitemapElement(element, root)) {
+      reportUnknown(element.tag, element, root, this.reading)
+    }
+  }
+
+  close(element: Element, closing: Closing): void {
+    const { path } = this
+    if (!this.isInEntry) return
+    path.pop()
+    // Half a URL would pass for a whole one.
+    if (closing !== 'closed') path.at(-1)?.children.pop()
+    if (path.length > 0) return
+    this.isInEntry = false
+    const { entry, place } = (this.layout as Layout).read(element, this.root as Element, this.reading)
+    if (closing === 'closed' || entry.loc !== '') this.reading.entry(entry, place.line, place.column)
+  }
+
+  text(text: string, parent: Element, depth: number): void {
+    if (this.isInEntry) this.add(text, Math.max(text.length, SHORTEST_TEXT))
+    else if (depth === 1 && !this.layout?.isFeed && text.trim() !== '') {
+      reportUnknown('#text', this.window, parent, this.reading)
+    }
+  }
+
+  depthInterruptedBy(element: Element, parent: Element): number {
+    const [entry] = this.path
+    if (element.tag !== entry?.tag || element.namespace !== entry.namespace) return -1
+    const isInField = this.path.length === 2 && FIELDS.includes(parent.tag)
+    if (parent !== entry && !isInField) return -1
+    reportUnknown(element.tag, element, parent, this.reading)
+    return this.entryDepth
+  }
+
+  readAhead(): void {
+    if (this.mayHavePlainEntries && !this.isInEntry) readPlainEntries(this.window, this.reading)
+  }
+
+  private openRoot(root: Element): void {
+    const layout = LAYOUTS.get(root.name) ?? this.reading.stopAsOther(isHtmlTag(root.name) ? 'html' : 'unknown')
+    if (!this.layout) this.reading.begin(layout.kind)
+    if (!layout.isFeed) this.reading.checkNamespace('sitemap', root.namespace, root)
+    this.layout = layout
+    this.root = root
+    this.mayHavePlainEntries = layout.kind === 'urlset' && root.prefix === ''
+  }
+
+  private isEntry(element: Element): boolean {
+    return element.name === this.layout?.entryName && isSitemapElement(element, this.root as Element)
+  }
+
+  private add(child: Element | string, length: number): void {
+    this.entryLength += length
+    if (this.entryLength > READ_LIMITS.entryLength) this.reading.stopAtLimit('entryLength', this.path[0] as Element)
+    this.path.at(-1)?.children.push(child)
+  }
+}
+
+function tagLength({ attributes, tag }: Element): number {
+  let length = Math.max(tag.length, TAG_LENGTH)
+  for (const name in attributes) length += TAG_LENGTH / 2 + name.length + (attributes[name] as string).length
+  return length
+}

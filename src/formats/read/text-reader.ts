@@ -1,0 +1,79 @@
+import { detached, quote } from '../../model/text.ts'
+import type { FaultFacts } from './faults.ts'
+import { READ_LIMITS } from './limits.ts'
+import type { Reading } from './reading.ts'
+import { SitemapDocument } from './sitemap-document.ts'
+import { formatOf, OPENING_LENGTH } from './sniff.ts'
+import { TextWindow } from './text-window.ts'
+import { UrlListScanner } from './url-list.ts'
+import { XmlScanner } from './xml/scanner.ts'
+
+/** Takes a file's text in pieces, tells its format, and lets that format's scanner read what is complete. */
+export class TextReader {
+  opening = ''
+  private readonly reading: Reading
+  private readonly window = new TextWindow()
+  private scanner: XmlScanner | UrlListScanner | undefined
+  private waiting = ''
+  private isAfterReturn = false
+
+  constructor(reading: Reading) {
+    this.reading = reading
+  }
+
+  get isXml(): boolean {
+    return this.scanner instanceof XmlScanner
+  }
+
+  write(piece: string): void {
+    if (piece === '') return
+    const text = this.isAfterReturn && piece.startsWith('\n') ? piece.slice(1) : piece
+    this.isAfterReturn = piece.endsWith('\r')
+    this.waiting += text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text
+    // An unfinished value is searched again only when it has doubled, which keeps the work linear.
+    if (this.waiting.length >= this.window.unread) this.scan('more')
+  }
+
+  /** Reports a fault of the bytes at the place that the text has reached. */
+  faultAtEnd(facts: FaultFacts): void {
+    this.scan('more')
+    this.reading.fault(facts, this.window.ahead(this.window.unread))
+  }
+
+  end(): void {
+    this.scan('end')
+    if (!this.scanner) this.reading.kind = 'empty'
+  }
+
+  /** The rest will not come, so what is unfinished is no fault of the text. */
+  breakOff(fault: FaultFacts | undefined): void {
+    this.scan('broken')
+    if (fault) this.faultAtEnd(fault)
+  }
+
+  private scan(next: 'more' | 'end' | 'broken'): void {
+    const { window } = this
+    window.append(this.waiting)
+    this.waiting = ''
+    this.scanner ??= this.chooseScanner(next)
+    this.scanner?.scan(next === 'end')
+    if (window.unread > READ_LIMITS.valueLength) this.reading.stopAtLimit('valueLength', window)
+  }
+
+  private chooseScanner(next: 'more' | 'end' | 'broken'): XmlScanner | UrlListScanner | undefined {
+    const { window, reading } = this
+    window.skipBlanks()
+    if (window.unread < (next === 'more' ? OPENING_LENGTH : 1)) return undefined
+    this.opening = detached(window.text.slice(window.at, window.at + OPENING_LENGTH))
+    const format = formatOf(this.opening)
+    if (format.name === 'text') return new UrlListScanner(window, reading)
+    if (format.name !== 'xml') return next === 'broken' ? undefined : reading.stopAsOther(format.name)
+    if (format.start > 0) {
+      const stray = this.opening.slice(0, format.start)
+      const what = stray.startsWith('\ufeff') ? 'a stray byte order mark' : quote(stray.trim())
+      reading.malformed('outside-root', `${what} comes before the document`, window)
+      window.advance(window.at + format.start)
+    }
+    return new XmlScanner(window, reading, new SitemapDocument(window, reading))
+  }
+}

@@ -1,0 +1,131 @@
+import { NAMESPACE } from '../../../model/namespaces.ts'
+import { shorten } from '../../../model/text.ts'
+import { READ_LIMITS } from '../limits.ts'
+import type { Reading } from '../reading.ts'
+import type { TextWindow } from '../text-window.ts'
+import { type Attributes, type Closing, declaredPrefix, type Element, prefixOf, type XmlHandler } from './element.ts'
+
+export const NO_ATTRIBUTES: Attributes = Object.freeze(Object.create(null))
+const TOP_SCOPE: Attributes = Object.assign(Object.create(null), { xml: 'http://www.w3.org/XML/1998/namespace' })
+
+/** Keeps the nesting and the namespaces. saxes closes every element at one wrong end tag, and so loses the rest. */
+export class OpenElements {
+  hasRoot = false
+  private readonly stack: Element[] = []
+  /** Open when the next entry began. That is malformed only if their end tags never come. */
+  private suspended: Element[] = []
+  private suspendedDepth = 0
+  private readonly window: TextWindow
+  private readonly reading: Reading
+  private readonly handler: XmlHandler
+
+  constructor(window: TextWindow, reading: Reading, handler: XmlHandler) {
+    this.window = window
+    this.reading = reading
+    this.handler = handler
+  }
+
+  get depth(): number {
+    return this.stack.length
+  }
+
+  get innermost(): Element | undefined {
+    return this.stack[this.stack.length - 1]
+  }
+
+  open(tag: string, attributes: Attributes): void {
+    const { stack, innermost, reading } = this
+    const element = this.elementOf(tag, attributes)
+    if (innermost) this.suspend(this.handler.depthInterruptedBy(element, innermost))
+    else if (this.hasRoot) reading.malformed('outside-root', `${shown(tag)} follows the root element`, element)
+    if (stack.length === READ_LIMITS.depth) reading.stopAtLimit('depth', element)
+    this.hasRoot = true
+    this.handler.open(element, stack.length)
+    stack.push(element)
+  }
+
+  close(tag: string): void {
+    const { stack, innermost, suspended } = this
+    if (suspended.length > 0 && stack.length === this.suspendedDepth && suspended.at(-1)?.tag === tag) suspended.pop()
+    else if (innermost?.tag === tag) this.closeDownTo(stack.length - 1, 'closed')
+    else this.closeWrongly(tag)
+  }
+
+  /** Ends a document that stops short. */
+  cut(): void {
+    this.suspended = []
+    this.closeDownTo(0, 'cut')
+  }
+
+  private closeWrongly(tag: string): void {
+    const { stack, innermost, reading } = this
+    const match = stack.findLastIndex((element) => element.tag === tag)
+    if (match >= 0) {
+      this.reportUnclosed(innermost as Element)
+      this.closeDownTo(match, 'closed')
+    } else if (innermost?.children.every((child) => typeof child === 'string') && this.handler.isInEntry) {
+      reading.malformed('bad-nesting', `${shown(innermost.tag)} is closed by ${shown(`/${tag}`)}`, this.window)
+      this.closeDownTo(stack.length - 1, 'closed')
+    } else {
+      reading.malformed('bad-nesting', `${shown(`/${tag}`)} closes nothing`, this.window)
+    }
+  }
+
+  private closeDownTo(depth: number, closing: Closing): void {
+    const { stack } = this
+    if (depth < this.suspendedDepth) this.giveUpSuspended()
+    while (stack.length > depth) this.handler.close(stack.pop() as Element, closing)
+  }
+
+  private suspend(depth: number): void {
+    if (depth < 0) return
+    this.suspended.push(...this.stack.slice(depth).map((element) => ({ ...element, children: [] })))
+    this.suspendedDepth = depth
+    if (this.suspended.length > READ_LIMITS.depth) this.giveUpSuspended()
+    this.closeDownTo(depth, 'interrupted')
+  }
+
+  private giveUpSuspended(): void {
+    const [first] = this.suspended
+    this.suspended = []
+    if (first) this.reportUnclosed(first)
+  }
+
+  private reportUnclosed(element: Element): void {
+    this.reading.malformed('bad-nesting', `${shown(element.tag)} is never closed`, element)
+  }
+
+  private elementOf(tag: string, attributes: Attributes): Element {
+    const inherited = this.innermost?.scope ?? TOP_SCOPE
+    const scope = attributes === NO_ATTRIBUTES ? inherited : this.scopeOf(attributes, inherited)
+    const prefix = prefixOf(tag)
+    const namespace = scope[prefix] ?? ''
+    // The usual prefix of an extension is taken for that extension, with a missing namespace.
+    if (prefix && !namespace && !Object.hasOwn(NAMESPACE, prefix)) this.reportUndeclared(prefix)
+    const name = prefix ? tag.slice(prefix.length + 1) : tag
+    const { line, column } = this.window
+    return { tag, prefix, name, namespace, attributes, scope, children: [], line, column }
+  }
+
+  private scopeOf(attributes: Attributes, inherited: Attributes): Attributes {
+    let scope: Record<string, string> = inherited
+    const prefixed = Object.keys(attributes).filter((name) => name === 'xmlns' || name.includes(':'))
+    for (const name of prefixed) {
+      const prefix = declaredPrefix(name)
+      if (prefix === undefined) continue
+      if (scope === inherited) scope = Object.create(inherited)
+      scope[prefix] = attributes[name] as string
+    }
+    const undeclared = prefixed.find((name) => declaredPrefix(name) === undefined && !scope[prefixOf(name)])
+    if (undeclared) this.reportUndeclared(prefixOf(undeclared))
+    return scope
+  }
+
+  private reportUndeclared(prefix: string): void {
+    this.reading.malformed('other', `the prefix "${shorten(prefix, 60)}" is not declared`, this.window)
+  }
+}
+
+export function shown(tag: string): string {
+  return `<${shorten(tag, 60)}>`
+}

@@ -1,0 +1,137 @@
+import { quote } from '../../../model/text.ts'
+import { READ_LIMITS } from '../limits.ts'
+import type { Reading } from '../reading.ts'
+import type { TextWindow } from '../text-window.ts'
+import type { XmlHandler } from './element.ts'
+import { OpenElements, shown } from './open-elements.ts'
+import { PieceParser } from './piece-parser.ts'
+import { CLOSERS, endOf, kindAt, OPENERS, type PieceKind, UNFINISHED } from './pieces.ts'
+import { readTag, type TagContext } from './tags.ts'
+
+const DECLARATION = /^<\?xml[\s?]/
+const OTHER_MERGE_MARKERS = /^(?:={7}|[>|]{7}.*)$/gm
+const ROOT_END = /<\/(?:[\w.-]{1,40}:)?(?:urlset|sitemapindex|rss|feed)>/
+
+/** Cuts XML into pieces and reads each once it is whole, so that a fault has a true place and spoils one piece. */
+export class XmlScanner implements TagContext {
+  readonly window: TextWindow
+  readonly reading: Reading
+  readonly elements: OpenElements
+  readonly parser: PieceParser
+  private readonly handler: XmlHandler
+  /** Kinds whose closer is known to be absent from the rest of the file. */
+  private readonly neverClosed = new Set<PieceKind>()
+  private isFirstPiece = true
+  private hasDoctype = false
+  private hasMergeMarkers = false
+
+  constructor(window: TextWindow, reading: Reading, handler: XmlHandler) {
+    this.window = window
+    this.reading = reading
+    this.handler = handler
+    this.elements = new OpenElements(window, reading, handler)
+    this.parser = new PieceParser(window, reading)
+  }
+
+  scan(isLast: boolean): void {
+    const { window, handler, elements } = this
+    const { text } = window
+    for (;;) {
+      if (elements.depth === 1) handler.readAhead()
+      if (!handler.isInEntry) window.skipBlanks()
+      const { at } = window
+      let kind = at < text.length ? kindAt(text, at, isLast) : undefined
+      if (kind === undefined) break
+      let end = isLast && this.neverClosed.has(kind) ? UNFINISHED : endOf(kind, text, at)
+      if (end === UNFINISHED) {
+        if (!isLast || window.unread > READ_LIMITS.valueLength) return
+        if (kind === 'text' || kind === 'merge-marker') {
+          if (elements.depth > 0) break
+          end = text.length
+        } else {
+          if (!this.passOverOpener(kind)) break
+          kind = 'text'
+          end = window.at
+        }
+      }
+      if (end - at > READ_LIMITS.valueLength) this.reading.stopAtLimit('valueLength', window)
+      this.read(kind, text.slice(window.at, end))
+      this.isFirstPiece = false
+      window.advance(end)
+    }
+    if (isLast) this.end()
+  }
+
+  private read(kind: PieceKind, piece: string): void {
+    const { reading, window, parser } = this
+    if (kind === 'text') {
+      const text = this.hasMergeMarkers ? piece.replace(OTHER_MERGE_MARKERS, '') : piece
+      if (text !== '') this.addText(this.elements.depth > 0 ? parser.text(text) : text)
+    } else if (kind === 'tag') {
+      if (!readTag(piece, this) && this.elements.depth > 0) this.addText(piece)
+    } else if (kind === 'merge-marker') {
+      this.hasMergeMarkers = true
+      reading.malformed('merge-markers', `the line ${quote(piece)}`, window)
+    } else if (kind === 'doctype') {
+      this.readDoctype(piece)
+    } else if (DECLARATION.test(piece)) {
+      this.readDeclaration(piece)
+    } else {
+      parser.check(piece)
+      const content = piece.slice(OPENERS[kind].length, -CLOSERS[kind].length)
+      if (kind === 'cdata') this.addText(content)
+      else if (kind === 'comment' && !this.handler.isInEntry) reading.sink.comment?.(content.trim())
+    }
+  }
+
+  private addText(text: string): void {
+    const { innermost, depth, hasRoot } = this.elements
+    if (innermost) this.handler.text(text, innermost, depth)
+    else {
+      const detail = `${quote(text.trim())} ${hasRoot ? 'follows' : 'comes before'} the root element`
+      this.reading.malformed('outside-root', detail, this.window)
+    }
+  }
+
+  private readDeclaration(piece: string): void {
+    const { reading, window, elements } = this
+    if (!this.isFirstPiece) {
+      const cause = elements.depth > 0 ? 'other' : 'outside-root'
+      reading.malformed(cause, 'an XML declaration that is not at the start of the file', window)
+      elements.cut()
+    } else if (!window.isAtStart && reading.isWellFormed) {
+      reading.fault({ type: 'leading-whitespace' }, window)
+    }
+    this.parser.checkProlog(piece)
+  }
+
+  private readDoctype(piece: string): void {
+    const { reading, elements } = this
+    if (!elements.hasRoot && /^<!doctype\s+html/i.test(piece)) reading.stopAsOther('html')
+    if (elements.hasRoot || this.hasDoctype) reading.malformed('other', 'a DOCTYPE out of place', this.window)
+    else this.parser.checkProlog(piece)
+    this.hasDoctype = true
+  }
+
+  /** When the root's end tag still follows, the file is not cut off: the piece lacks its closer. */
+  private passOverOpener(kind: Exclude<PieceKind, 'text' | 'merge-marker'>): boolean {
+    const { window } = this
+    if (kind === 'tag') return false
+    if (!this.neverClosed.has(kind) && !ROOT_END.test(window.text.slice(window.at))) return false
+    this.neverClosed.add(kind)
+    this.reading.malformed('other', `${OPENERS[kind]} is never closed`, window)
+    window.advance(window.at + OPENERS[kind].length)
+    return true
+  }
+
+  private end(): void {
+    const { window, reading, elements } = this
+    const { innermost } = elements
+    if (innermost || window.unread > 0) {
+      const detail = `the file ends inside ${innermost ? shown(innermost.tag) : 'a tag or comment'}`
+      reading.malformed(innermost ? 'cut-off' : 'outside-root', detail, window.ahead(window.unread))
+    }
+    elements.cut()
+    window.advance(window.text.length)
+  }
+}
