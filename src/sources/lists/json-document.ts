@@ -1,0 +1,138 @@
+import { JSONParser, type ParsedElementInfo, TokenType } from '@streamparser/json'
+import { isMapwrightError, messageOf, UsageError } from '../../model/errors.ts'
+import type { Batch } from '../../model/source.ts'
+import { quote } from '../../model/text.ts'
+import { hasUrlKey, withUrlKey } from './json-item.ts'
+import { batchOf, LIST_LIMITS, type List, listError, optionHint } from './list.ts'
+import { looksLikeUrl, plainName } from './names.ts'
+import { tooLong } from './text.ts'
+
+const DETAILS_OF_AN_ENTRY = /^(?:images?|img|videos?|alternates?|alternaterefs|hreflangs?|foreign)$/
+
+/** Streams the items of an array, of the one list inside an object, or of a run of values spread over lines. */
+export async function* readJsonDocument(list: List, text: AsyncIterable<string>): AsyncGenerator<Batch> {
+  const document = new JsonDocument(list)
+  for await (const part of text) {
+    document.write(part)
+    yield document.take()
+  }
+  document.end()
+  yield document.take()
+}
+
+class JsonDocument {
+  private readonly list: List
+  private readonly parser = new JSONParser({ separator: '' })
+  private line = 1
+  /** The line on which each open array or object began. */
+  private readonly openLines: number[] = []
+  private valueLine = 1
+  private lengthSinceItem = 0
+  private items: unknown[] = []
+  private itemLines: number[] = []
+  /** The array being read, and the lines of its items that wait until one of them shows that it is the list. */
+  private array?: { values: unknown[]; key: string; lines: number[]; isList: boolean }
+  private listKey?: string
+  private valueHadList = false
+
+  constructor(list: List) {
+    this.list = list
+    this.parser.onToken = ({ token }) => this.onToken(token)
+    this.parser.onValue = (element) => this.onValue(element)
+  }
+
+  write(text: string): void {
+    this.lengthSinceItem += text.length
+    text.split('\n').forEach((line, index) => {
+      if (index > 0) this.line++
+      this.parse(() => this.parser.write(index > 0 ? `\n${line}` : line))
+    })
+    if (this.lengthSinceItem <= LIST_LIMITS.recordLength) return
+    throw tooLong(this.list, this.openLines.at(-1) ?? this.line, 'value', 'Give an array of entries.')
+  }
+
+  end(): void {
+    const openLine = this.openLines.at(-1)
+    if (openLine !== undefined) {
+      throw listError(this.list, this.line, `The JSON is cut short: what opens on line ${openLine} is never closed.`)
+    }
+    this.parse(() => this.parser.end())
+    const { key } = this.list.options
+    if (key !== undefined && this.listKey === undefined) {
+      throw new UsageError(`${this.list.name} has no array under the key ${quote(key)}.`)
+    }
+  }
+
+  take(): Batch {
+    return batchOf(this.list, this.items.splice(0), this.itemLines.splice(0))
+  }
+
+  private parse(step: () => void): void {
+    try {
+      step()
+    } catch (error) {
+      if (isMapwrightError(error)) throw error
+      const cause = messageOf(error).replace(/ (?:at (?:chunk )?position|in state) .*/s, '')
+      throw listError(this.list, this.line, `This is not valid JSON (${cause}). Correct it, or export the list again.`)
+    }
+  }
+
+  private onToken(token: TokenType): void {
+    const closes = token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET
+    this.valueLine = (closes ? this.openLines.pop() : undefined) ?? this.line
+    if (token !== TokenType.LEFT_BRACE && token !== TokenType.LEFT_BRACKET) return
+    if (this.openLines.push(this.line) > LIST_LIMITS.jsonDepth) {
+      throw listError(this.list, this.line, `The JSON is nested deeper than the limit of ${LIST_LIMITS.jsonDepth}.`)
+    }
+  }
+
+  private onValue({ value, parent, stack }: ParsedElementInfo): void {
+    if (parent === undefined) this.onTopValue(value)
+    if (!Array.isArray(parent)) return
+    if (this.array?.values !== parent) {
+      if (stack.some((level) => Array.isArray(level.value))) return
+      const keys = stack.slice(1).map((level) => level.key)
+      this.array = { values: parent, key: keys.join('.'), lines: [], isList: false }
+    }
+    const array = this.array
+    array.lines.push(this.valueLine)
+    array.isList ||= this.isTheList(array.key, value)
+    if (!array.isList) return
+    this.valueHadList = true
+    for (const [index, item] of array.values.entries()) this.add(item, array.lines[index] ?? this.line)
+    array.values.length = array.lines.length = 0
+  }
+
+  private isTheList(key: string, item: unknown): boolean {
+    const wanted = this.list.options.key
+    const isEntry = typeof item === 'string' ? looksLikeUrl(item) : hasUrlKey(this.list, item)
+    const isDetail = key.split('.').some((part) => DETAILS_OF_AN_ENTRY.test(plainName(part)))
+    if (!(wanted === undefined ? key === '' || (isEntry && !isDetail) : key === wanted)) return false
+    if (this.listKey !== undefined && this.listKey !== key) {
+      throw this.ambiguous(`Both ${quote(this.listKey)} and ${quote(key)} hold URLs`)
+    }
+    this.listKey = key
+    return true
+  }
+
+  private onTopValue(value: unknown): void {
+    const { valueHadList } = this
+    this.valueHadList = false
+    if (this.list.options.key !== undefined || Array.isArray(value)) return
+    const isEntry = typeof value === 'string' || hasUrlKey(this.list, value)
+    if (isEntry && valueHadList) throw this.ambiguous('This object has both a URL of its own and a list of URLs')
+    // An empty last page of an API's replies is no entry.
+    if (valueHadList || (!isEntry && this.listKey !== undefined && this.array?.key === this.listKey)) return
+    this.add(value, this.valueLine)
+  }
+
+  private add(item: unknown, line: number): void {
+    this.items.push(withUrlKey(this.list, item))
+    this.itemLines.push(line)
+    this.lengthSinceItem = 0
+  }
+
+  private ambiguous(cause: string): Error {
+    return listError(this.list, this.valueLine, `${cause}. Name the list: ${optionHint('key', this.listKey ?? '')}.`)
+  }
+}

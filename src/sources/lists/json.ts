@@ -1,0 +1,59 @@
+import { messageOf } from '../../model/errors.ts'
+import { type Batch, unreadable } from '../../model/source.ts'
+import { hasUrlKey, withUrlKey } from './json-item.ts'
+import { batchOf, type List } from './list.ts'
+import { linesOf, openText } from './text.ts'
+
+const NO_ENTRY = /^\s*(?:$|#|\/\/|```)/
+
+/** JSON and NDJSON are told apart by content, since each is often saved under the other's name. */
+export async function* readJson(list: List): AsyncGenerator<Batch> {
+  const { sample, text } = await openText(list)
+  if (isOneEntryALine(list, sample)) return yield* readJsonLines(list, text)
+  const { readJsonDocument } = await import('./json-document.ts')
+  yield* readJsonDocument(list, text)
+}
+
+function isOneEntryALine(list: List, sample: string): boolean {
+  const [first, second] = sample.split('\n').filter((line) => !NO_ENTRY.test(line))
+  if (first === undefined) return true
+  if (list.options.key !== undefined || /^\s*\[/.test(first)) return false
+  if (second === undefined) return !first.includes('[')
+  if (!/^\s*\{/.test(first)) return true
+  const value = parsed(first)
+  if (value !== undefined) return hasUrlKey(list, value) || !first.includes('[')
+  // Either a broken first line, or the start of a value that is spread over lines.
+  return !first.includes('[') && hasUrlKey(list, parsed(second))
+}
+
+function parsed(line: string): unknown {
+  try {
+    return JSON.parse(line)
+  } catch {
+    return undefined
+  }
+}
+
+async function* readJsonLines(list: List, text: AsyncIterable<string>): AsyncGenerator<Batch> {
+  for await (const { lines, firstLine } of linesOf(list, text)) {
+    const items: unknown[] = []
+    const itemLines: number[] = []
+    for (let index = 0; index < lines.length; index++) {
+      const line = lines[index] as string
+      if (line[0] !== '{' && NO_ENTRY.test(line)) continue
+      items.push(withUrlKey(list, itemOf(line)))
+      itemLines.push(firstLine + index)
+    }
+    yield batchOf(list, items, itemLines)
+  }
+}
+
+function itemOf(line: string): unknown {
+  try {
+    return JSON.parse(line)
+  } catch (error) {
+    // Lines copied out of an array keep their commas, and joined files their byte-order marks.
+    const value = parsed(line.trim().replace(/,$/, ''))
+    return value ?? unreadable(`The line is not JSON (${messageOf(error)}). Give one whole JSON value a line.`)
+  }
+}

@@ -1,0 +1,36 @@
+/** A header or key without its letter case, spaces and punctuation: `Last Modified` and `last_modified` are one. */
+export function plainName(name: string): string {
+  return name
+    .normalize('NFC')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, '')
+}
+
+/** What people and tools call the URL column. Of two columns that hold URLs, the one in the earlier line is the page. */
+const URL_NAMES = [
+  /^(?:loc|urls?|urlloc)$/,
+  /^(?:address(?:es)?|adresse|dirección|indirizzo|(?:page|full|site|web)(?:urls?|address)|toppages|permalinks?|uris?)$/,
+  /^(?:links?|href|location|pages?|landingpages?|(?:page|url)?paths?|pathname|routes?|slugs?|canonical(?:url)?)$/,
+]
+
+/** 0 for the surest name of a URL column, and Infinity for a name that is none. */
+export function urlNameRank(name: string): number {
+  const plain = plainName(name)
+  const rank = URL_NAMES.findIndex((names) => names.test(plain))
+  return rank < 0 ? Number.POSITIVE_INFINITY : rank
+}
+
+export function isUrlName(name: string): boolean {
+  return Number.isFinite(urlNameRank(name))
+}
+
+/** Whether a value can only be meant as a URL or a path. The normaliser judges if it is a good one. */
+export function looksLikeUrl(value: string): boolean {
+  return /^(?:\/|https?:\/\/|www\.[^\s.]+\.)/i.test(value)
+}
+
+export function looksLikeDate(value: string): boolean {
+  return /^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}|(?:\w+,? )?(?:\d\d?[ -][a-z]{3,9}|[a-z]{3,9}\.? \d\d?),?[ -]\d{4})(?:$|[T, ])/i.test(
+    value,
+  )
+}

@@ -1,0 +1,45 @@
+import { plainName } from '../names.ts'
+import { type Column, cellOf, mostly, type Row } from './row.ts'
+
+const STATUS_NAMES = /^(?:http)?(?:status|statuscode|responsecode|code)$|^codehttp$|^códigoderespuesta$/
+const TYPE_NAMES = /^(?:content|contenttype|mime|mimetype|type|inhaltstyp|typedecontenu|tipodecontenido)$/
+const INDEXABLE_NAMES = /^(?:indexability|(?:is)?indexable(?:page)?|indexierbarkeit|indexabilité|indexabilidad)$/
+const ROBOTS_NAMES = /^(?:metarobots|xrobotstag|robots)\d*$/
+
+export interface CrawlColumns {
+  /** Whether the table is a crawler's export. */
+  readonly isCrawl: boolean
+  /** Why the row's URL has no place in a sitemap, as a key of the ledger. */
+  exclusion?(row: Row, loc: string): string | undefined
+}
+
+/** Finds what a crawler saw of each URL: its status, its type and whether it may be indexed. */
+export function crawlColumns(columns: readonly Column[]): CrawlColumns {
+  const named = (names: RegExp): Column[] => columns.filter(({ name }) => names.test(plainName(name)))
+  const unnamed = named(/^$/)
+  const type = [...named(TYPE_NAMES), ...unnamed].find((column) => mostly(column, isMediaType))
+  const indexable =
+    named(INDEXABLE_NAMES)[0] ?? unnamed.find((column) => mostly(column, (value) => /^(non-)?indexable$/i.test(value)))
+  const status = [...named(STATUS_NAMES), ...(type ? unnamed : [])].find((column) =>
+    mostly(column, (value) => /^[1-5]\d\d\b/.test(value) || (value === '0' && /code/i.test(column.name))),
+  )
+  const robots = named(ROBOTS_NAMES)
+  const [canonical] = indexable ? [] : named(/^canonicallinkelement1$/)
+  const isCrawl = status !== undefined && (type ?? indexable) !== undefined
+  if (!status && !type && !indexable && robots.length === 0) return { isCrawl }
+
+  function exclusion(row: Row, loc: string): string | undefined {
+    const read = (column: Column | undefined): string => (column ? cellOf(row, column.index) : '')
+    const code = read(status)
+    if (!/^200\b/.test(code) && (code !== '' || isCrawl)) return /^3\d\d/.test(code) ? 'redirect' : 'not-200'
+    if (isCrawl && type && !/html/i.test(read(type))) return 'not-html'
+    if (robots.some((column) => /\b(?:noindex|none)\b/i.test(read(column)))) return 'noindex'
+    if (/^(?:no|nicht|false|0)/i.test(read(indexable))) return 'not-indexable'
+    return /^https?:/.test(read(canonical)) && read(canonical) !== loc ? 'canonical' : undefined
+  }
+  return { isCrawl, exclusion }
+}
+
+function isMediaType(value: string): boolean {
+  return /^(?:text|image|application|font|video|audio)\/[\w.+-]+(?:$|\s*;)/i.test(value)
+}

@@ -1,0 +1,104 @@
+import { type Batch, excluded, unreadable } from '../../../model/source.ts'
+import { countOf, quote } from '../../../model/text.ts'
+import { batchOf, type List } from '../list.ts'
+import { looksLikeUrl } from '../names.ts'
+import { lengthReaches, peek } from '../peek.ts'
+import { crawlColumns } from './crawl.ts'
+import { detailsReader } from './details.ts'
+import { findHeader, holdsUrl, isTitle } from './header.ts'
+import { type Column, cellOf, columnsOf, isBlank, isComment, mostly, type Row } from './row.ts'
+import { findUrlColumn } from './url-column.ts'
+
+/** How many rows, not counting blank ones, decide what the columns are. */
+export const SAMPLE_ROWS = 200
+
+/** Reads rows of cells, whichever format they came from. */
+export async function* readTable(list: List, blocks: AsyncIterable<Row[]>): AsyncGenerator<Batch> {
+  const { head, whole } = await peek(withoutBlanks(blocks), lengthReaches(SAMPLE_ROWS))
+  const sample = head.flat().slice(0, SAMPLE_ROWS)
+  if (sample.length === 0) return
+  const itemOf = rowReader(list, sample)
+  for await (const rows of whole) {
+    const items: unknown[] = []
+    const lines: number[] = []
+    for (const row of rows) {
+      const item = itemOf(row)
+      if (item === undefined) continue
+      items.push(item)
+      lines.push(row.line)
+    }
+    yield batchOf(list, items, lines)
+  }
+}
+
+async function* withoutBlanks(blocks: AsyncIterable<Row[]>): AsyncGenerator<Row[]> {
+  for await (const rows of blocks) yield rows.filter((row) => !isBlank(row))
+}
+
+/** Gives each row's item, or undefined for a title, a header or a comment. */
+function rowReader(list: List, sample: readonly Row[]): (row: Row) => unknown {
+  const header = findHeader(list, sample)
+  const start = header ? header.line + 1 : (sample.find(holdsUrl)?.line ?? 0)
+  const data = sample.filter((row) => row.line >= start && (!isComment(row) || holdsUrl(row)))
+  const columns = columnsOf(header, data)
+  if (data.length === 0 && sample.every((row) => row === header || isComment(row))) return () => undefined
+  const urls = findUrlColumn(list, columns)
+  const others = columns.filter((column) => column !== urls && (!header || column.name !== ''))
+  const { isCrawl, exclusion } = crawlColumns(others)
+  const withDetails = detailsReader(list, others, isCrawl)
+  const width = widthOf(header, data)
+  const isStrayWord = strayWordTest(urls, header ? 0 : start)
+  const headerText = header?.cells.map((cell) => cell.trim()).join()
+
+  function isNoEntry(row: Row): boolean {
+    if (row === header || isComment(row) || row.cells.map((cell) => cell.trim()).join() === headerText) return true
+    if (row.line >= start || !isTitle(row, urls.index, header !== undefined)) return false
+    if (!header) list.note(`${list.name}:${row.line}: ${quote(row.cells.join(' ').trim())} is read as a title.`)
+    return true
+  }
+
+  return (row) => {
+    const loc = cellOf(row, urls.index)
+    if (!looksLikeUrl(loc)) {
+      if (isNoEntry(row)) return undefined
+      if (loc === '') return unreadable(`The row has no URL in column ${urls.index + 1}. Add one, or remove the row.`)
+      if (isStrayWord(loc, row)) return unreadable(strayWordProblem(loc), loc)
+    }
+    if (row.cells.length > width) {
+      const problem = `The row has ${countOf(row.cells.length, 'cell')}, and the table ${countOf(width, 'column')}.`
+      return unreadable(`${problem} Put a value that holds the delimiter in quotes.`, loc)
+    }
+    if (holdsMoreThanUrl(loc)) return unreadable('More than a URL stands here. Give each URL a row of its own.', loc)
+    const reason = exclusion?.(row, loc)
+    if (reason) return excluded(reason, loc)
+    return withDetails ? withDetails(loc, row) : loc
+  }
+}
+
+/** A row with more cells than this has a delimiter in a value, which may have cut its URL short. */
+function widthOf(header: Row | undefined, data: readonly Row[]): number {
+  const widths = data.map((row) => row.cells.length).sort((first, second) => first - second)
+  if (!header) return widths.at(-1) ?? 0
+  const endsEmpty = data.every((row) => cellOf(row, row.cells.length - 1) === '')
+  return Math.max(header.cells.length, endsEmpty ? (widths[0] ?? 0) : 0)
+}
+
+/** Among full URLs, `Total` or an unknown header is likelier than a page of that name, and must not be published. */
+function strayWordTest(urls: Column, firstUrlLine: number): (value: string, row: Row) => boolean {
+  const areRooted = mostly(urls, looksLikeUrl)
+  const areAbsolute = mostly(urls, (value) => value.includes('://'))
+  const hasOtherWords = urls.values.some((value) => !looksLikeUrl(value))
+  return (value, row) => {
+    if (/^(?:#|n\/a$|-+$)/i.test(value)) return true
+    if (!areRooted || /[/.]/.test(value)) return false
+    return areAbsolute || /^\p{Lu}/u.test(value) || (row.line < firstUrlLine && !hasOtherWords)
+  }
+}
+
+function strayWordProblem(value: string): string {
+  return `${quote(value)} is not written like the other URLs. Start a path with "/", call a header "url", or remove the row.`
+}
+
+function holdsMoreThanUrl(loc: string): boolean {
+  return /\s/.test(loc) && /[\n\t]|\s(?:#|https?:\/\/|\d{4}-\d\d-\d\d\S*$)|[,;] \//.test(loc)
+}
