@@ -1,0 +1,35 @@
+/** A URL that redirected. */
+export interface Hop {
+  readonly url: string
+  readonly status: number
+}
+
+/** Why a request gave no reply, or not all of one. */
+export interface Failure {
+  /** `not-allowed`: on a host, or outside the folder, that may be read. `encoding`: it does not unpack. */
+  readonly kind: 'timeout' | 'network' | 'not-allowed' | 'redirects' | 'encoding'
+  /** A few words without a full stop, such as `no reply within 30 s`. */
+  readonly message: string
+}
+
+export interface Outcome {
+  readonly status: number | undefined
+  readonly failure?: Failure
+}
+
+/** Whether a request that went wrong might go right next time. */
+export function isTransient({ status = 0, failure }: Outcome): boolean {
+  if (failure) return failure.kind !== 'redirects' && failure.kind !== 'encoding'
+  return status >= 500 || status === 429 || status === 408
+}
+
+export function outcomeText({ status, failure }: Outcome): string {
+  return failure?.message ?? `answers ${status}`
+}
+
+/** `/a (308) -> /en/a`, with the first URL's origin left off. */
+export function chainText(redirects: readonly Hop[], finalUrl: string): string {
+  const { origin } = new URL(redirects[0]?.url ?? finalUrl)
+  const short = (url: string): string => (url.startsWith(`${origin}/`) ? url.slice(origin.length) : url)
+  return [...redirects.map(({ url, status }) => `${short(url)} (${status})`), short(finalUrl)].join(' -> ')
+}

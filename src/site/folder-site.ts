@@ -1,0 +1,83 @@
+import { createReadStream } from 'node:fs'
+import { realpath, stat } from 'node:fs/promises'
+import { isAbsolute, join, relative, sep } from 'node:path'
+import { codeOf, messageOf } from '../model/errors.ts'
+import type { Site } from '../model/site.ts'
+import { isInFolder } from '../model/url.ts'
+import { decodePath } from '../model/url-encoding.ts'
+import { isSameSite } from './http/allowed-hosts.ts'
+import { BodyError, emptyReply, type Reply, type SiteAccess } from './reply.ts'
+
+export interface Folder {
+  /** As the user gave it. */
+  readonly path: string
+  readonly realPath: string
+  /** A file that the user named, which is read even when it is a link to somewhere else. */
+  readonly namedFile?: string
+}
+
+const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ELOOP'])
+
+/** A folder, read as a static host would serve it at `site`. Nothing outside it is ever read. */
+export class FolderSite implements SiteAccess {
+  private readonly folder: Folder
+  private readonly site: Site
+
+  constructor(folder: Folder, site: Site) {
+    this.folder = folder
+    this.site = site
+  }
+
+  reach(url: string): 'stand-in' | undefined {
+    const parsed = new URL(url)
+    const isInside = isSameSite(parsed, new URL(this.site.url)) && isInFolder(parsed.pathname, this.site.basePath)
+    return isInside ? 'stand-in' : undefined
+  }
+
+  async get(url: string): Promise<Reply> {
+    if (!this.reach(url)) {
+      return emptyReply(url, { kind: 'not-allowed', message: `it is outside ${this.site.url}, which the folder stands for` })
+    }
+    try {
+      for (const name of fileNamesFor(new URL(url).pathname.slice(this.site.basePath.length))) {
+        const found = await findFile(this.folder, name)
+        if (found === 'outside') return emptyReply(url, { kind: 'not-allowed', message: 'it is a link that leads out of the folder' })
+        if (found) return { ...emptyReply(url, 200), body: chunksOf(found.realPath), path: join(this.folder.path, name) }
+      }
+      return emptyReply(url, 404)
+    } catch (error) {
+      return emptyReply(url, { kind: 'network', message: messageOf(error) })
+    }
+  }
+}
+
+/** The files that static hosts try for an encoded path inside the folder, in order. */
+export function fileNamesFor(path: string): string[] {
+  const segments = path.split('/').map(decodePath)
+  if (segments.some((segment) => segment === '..' || /[/\\\0]/.test(segment))) return []
+  const name = segments.join('/')
+  if (name === '') return ['index.html', 'index.htm']
+  if (name.endsWith('/')) return [`${name}index.html`, `${name}index.htm`, `${name.slice(0, -1)}.html`]
+  return [name, `${name}.html`, `${name}/index.html`, `${name}/index.htm`]
+}
+
+export async function findFile(folder: Folder, name: string): Promise<{ realPath: string } | 'outside' | undefined> {
+  try {
+    const realPath = await realpath(join(folder.realPath, name))
+    const inner = relative(folder.realPath, realPath)
+    if (name !== folder.namedFile && (inner.split(sep)[0] === '..' || isAbsolute(inner))) return 'outside'
+    return (await stat(realPath)).isFile() ? { realPath } : undefined
+  } catch (error) {
+    if (ABSENT.has(codeOf(error) ?? '')) return undefined
+    throw error
+  }
+}
+
+/** The file is opened only once its body is read. */
+async function* chunksOf(path: string): AsyncGenerator<Uint8Array> {
+  try {
+    yield* createReadStream(path)
+  } catch (error) {
+    throw new BodyError({ kind: 'network', message: messageOf(error) })
+  }
+}

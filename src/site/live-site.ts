@@ -1,0 +1,117 @@
+import type { Failure, Hop } from '../model/delivery.ts'
+import { UsageError } from '../model/errors.ts'
+import { LIMITS } from '../model/limits.ts'
+import { parseUrl } from '../model/url.ts'
+import { allowedHosts, isSameSite } from './http/allowed-hosts.ts'
+import { commonHeaders, privateHeaders } from './http/headers.ts'
+import { RetryingClient } from './http/retries.ts'
+import { SITE_LIMITS } from './limits.ts'
+import { emptyReply, type GetOptions, type Reply, type SiteAccess } from './reply.ts'
+
+export interface LiveOptions {
+  /** Hosts that may be contacted besides the target's own and its `www` or bare twin. */
+  readonly allowHosts?: readonly string[]
+  /** Sent to the target's origin alone. */
+  readonly headers?: Readonly<Record<string, string>>
+  readonly userAgent?: string
+  /** Seconds that a server may stay silent. */
+  readonly timeout?: number
+  readonly signal?: AbortSignal
+}
+
+/** The folder `preview` answers for the folder `site`, on another origin. Both end in a slash. */
+export interface Mount {
+  readonly site: URL
+  readonly preview: URL
+}
+
+const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308])
+const LONGEST_TIMEOUT_SECONDS = 86_400
+
+/** A site over HTTP. Redirects are followed by hand, so that each hop is shown and held to the allowed hosts. */
+export class LiveSite implements SiteAccess {
+  private readonly origin: string
+  private readonly mount: Mount | undefined
+  private readonly isAllowed: (url: URL) => boolean
+  private readonly commonHeaders: Record<string, string>
+  private readonly privateHeaders: Record<string, string>
+  private readonly timeoutSeconds: number
+  private readonly signal: AbortSignal | undefined
+  private readonly clients = new Map<string, RetryingClient>()
+
+  constructor(target: URL, options: LiveOptions = {}, mount?: Mount) {
+    this.origin = target.origin
+    this.mount = mount
+    this.isAllowed = allowedHosts(target, options.allowHosts ?? [])
+    this.commonHeaders = commonHeaders(options.userAgent)
+    this.privateHeaders = privateHeaders(target, options.headers)
+    this.timeoutSeconds = options.timeout ?? SITE_LIMITS.timeoutSeconds
+    this.signal = options.signal
+    if (!(this.timeoutSeconds > 0 && this.timeoutSeconds <= LONGEST_TIMEOUT_SECONDS)) {
+      throw new UsageError('The timeout must be a number of seconds above 0, and at most a day.')
+    }
+  }
+
+  reach(url: string): 'direct' | 'stand-in' | undefined {
+    const parsed = new URL(url)
+    if (this.isOnPreview(parsed)) return 'stand-in'
+    return this.isAllowed(parsed) ? 'direct' : undefined
+  }
+
+  async get(url: string, options: GetOptions = {}): Promise<Reply> {
+    const redirects: Hop[] = []
+    const fail = (at: string, failure: Failure): Reply => ({ ...emptyReply(at, failure), redirects })
+    for (let current = url; ; ) {
+      const asked = new URL(current)
+      if (!this.reach(current)) return fail(current, { kind: 'not-allowed', message: `${asked.host} is not an allowed host` })
+      const address = this.addressOf(asked)
+      const reply = await this.request(address, options)
+      const { status = 0, headers } = reply
+      if (!REDIRECT_STATUSES.has(status)) return { ...reply, url: current, redirects }
+      reply.close()
+      const location = this.publicUrlOf(headers.location, address)
+      if (!location) return fail(current, { kind: 'redirects', message: `answers ${status} with no usable Location` })
+      if (options.followRedirects === false) return { ...emptyReply(current, status), headers: { ...headers, location } }
+      redirects.push({ url: current, status })
+      current = location
+      if (redirects.some((hop) => hop.url === location)) return fail(current, { kind: 'redirects', message: 'redirects in a loop' })
+      if (redirects.length > LIMITS.redirects) {
+        return fail(current, { kind: 'redirects', message: `redirects more than ${LIMITS.redirects} times` })
+      }
+    }
+  }
+
+  private request(address: URL, options: GetOptions): Promise<Reply> {
+    const { origin } = address
+    const client = this.clients.get(origin) ?? new RetryingClient()
+    this.clients.set(origin, client)
+    return client.get({
+      url: origin + address.pathname + address.search,
+      headers: { ...this.commonHeaders, ...(origin === this.origin ? this.privateHeaders : {}), ...options.headers },
+      timeoutSeconds: this.timeoutSeconds,
+      readAheadBytes: options.readAheadBytes ?? SITE_LIMITS.readAheadBytes,
+      signal: AbortSignal.any([this.signal, options.signal].filter((signal) => signal !== undefined)),
+    })
+  }
+
+  private isOnPreview(url: URL): boolean {
+    return this.mount !== undefined && url.origin !== this.origin && isSameSite(url, this.mount.site)
+  }
+
+  private addressOf(url: URL): URL {
+    return this.mount && this.isOnPreview(url) ? moved(url, this.mount.site, this.mount.preview) : url
+  }
+
+  private publicUrlOf(location: string | undefined, base: URL): string | undefined {
+    if (!location || !URL.canParse(location, base.href)) return undefined
+    const url = new URL(location, base)
+    const { href } = this.mount && url.origin === this.origin ? moved(url, this.mount.preview, this.mount.site) : url
+    // The server's own spelling is kept, since it may redirect every other one.
+    return parseUrl(href) && href.replace(/^(https?:\/\/)[^/]*@|#.*/g, '$1')
+  }
+}
+
+function moved({ pathname, search }: URL, from: URL, to: URL): URL {
+  const path = pathname.startsWith(from.pathname) ? to.pathname + pathname.slice(from.pathname.length) : pathname
+  return new URL(to.origin + path + search)
+}

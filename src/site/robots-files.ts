@@ -1,0 +1,29 @@
+import { parseRobots, type Robots } from '../formats/robots.ts'
+import type { Outcome } from '../model/delivery.ts'
+import { LIMITS } from '../model/limits.ts'
+import { failureOf } from './http/body.ts'
+import { isSuccess, readBytes, type SiteAccess } from './reply.ts'
+
+export interface RobotsFile extends Outcome {
+  readonly url: string
+  /** Where its redirects led. */
+  readonly finalUrl: string
+  /** Without rules when the file could not be read. */
+  readonly robots: Robots
+}
+
+/** Reads the robots.txt in a folder's URL. Crawlers read only the one at an origin's root. */
+export async function readRobots(access: SiteAccess, folder: string): Promise<RobotsFile> {
+  const url = `${folder}robots.txt`
+  const reply = await access.get(url, { readAheadBytes: LIMITS.robotsBytes })
+  let { failure } = reply
+  let text = ''
+  try {
+    // A little more than crawlers read, so that the parser sees that the last line is cut.
+    if (isSuccess(reply)) text = new TextDecoder().decode(await readBytes(reply, LIMITS.robotsBytes + 8))
+  } catch (error) {
+    failure = failureOf(error)
+  }
+  reply.close()
+  return { url, finalUrl: reply.url, status: reply.status, failure, robots: parseRobots(text, new URL(url).origin) }
+}
