@@ -1,12 +1,13 @@
-import { createReadStream } from 'node:fs'
+import { createReadStream, type ReadStream } from 'node:fs'
 import { realpath, stat } from 'node:fs/promises'
 import { isAbsolute, join, relative, sep } from 'node:path'
+import { filesOfUrlPath } from '../formats/html/file-paths.ts'
 import { codeOf, messageOf } from '../model/errors.ts'
 import type { Site } from '../model/site.ts'
 import { isInFolder } from '../model/url.ts'
 import { decodePath } from '../model/url-encoding.ts'
 import { isSameSite } from './http/allowed-hosts.ts'
-import { BodyError, emptyReply, type Reply, type SiteAccess } from './reply.ts'
+import { emptyReply, type Reply, type SiteAccess } from './reply.ts'
 
 export interface Folder {
   /** As the user gave it. */
@@ -42,7 +43,7 @@ export class FolderSite implements SiteAccess {
       for (const name of fileNamesFor(new URL(url).pathname.slice(this.site.basePath.length))) {
         const found = await findFile(this.folder, name)
         if (found === 'outside') return emptyReply(url, { kind: 'not-allowed', message: 'it is a link that leads out of the folder' })
-        if (found) return { ...emptyReply(url, 200), body: chunksOf(found.realPath), path: join(this.folder.path, name) }
+        if (found) return fileReply(url, found.realPath, join(this.folder.path, name))
       }
       return emptyReply(url, 404)
     } catch (error) {
@@ -53,12 +54,9 @@ export class FolderSite implements SiteAccess {
 
 /** The files that static hosts try for an encoded path inside the folder, in order. */
 export function fileNamesFor(path: string): string[] {
-  const segments = path.split('/').map(decodePath)
-  if (segments.some((segment) => segment === '..' || /[/\\\0]/.test(segment))) return []
-  const name = segments.join('/')
-  if (name === '') return ['index.html', 'index.htm']
-  if (name.endsWith('/')) return [`${name}index.html`, `${name}index.htm`, `${name.slice(0, -1)}.html`]
-  return [name, `${name}.html`, `${name}/index.html`, `${name}/index.htm`]
+  const name = decodePath(path)
+  if (name.includes('\0') || name.split(/[/\\]/).includes('..')) return []
+  return name === '' || name.endsWith('/') ? filesOfUrlPath(path) : [name, ...filesOfUrlPath(path)]
 }
 
 export async function findFile(folder: Folder, name: string): Promise<{ realPath: string } | 'outside' | undefined> {
@@ -74,10 +72,11 @@ export async function findFile(folder: Folder, name: string): Promise<{ realPath
 }
 
 /** The file is opened only once its body is read. */
-async function* chunksOf(path: string): AsyncGenerator<Uint8Array> {
-  try {
-    yield* createReadStream(path)
-  } catch (error) {
-    throw new BodyError({ kind: 'network', message: messageOf(error) })
+function fileReply(url: string, realPath: string, path: string): Reply {
+  let stream: ReadStream | undefined
+  async function* body(): AsyncGenerator<Uint8Array> {
+    stream = createReadStream(realPath)
+    yield* stream
   }
+  return { ...emptyReply(url, 200), body: body(), path, close: () => void stream?.destroy() }
 }

@@ -1,4 +1,5 @@
 import type { Failure, Hop } from '../model/delivery.ts'
+import { codeOf, messageOf } from '../model/errors.ts'
 
 /** What asking for a URL gave. A body that is not read to its end must be closed. */
 export interface Reply {
@@ -44,6 +45,20 @@ export class BodyError extends Error {
     super(failure.message)
     this.failure = failure
   }
+}
+
+const NETWORK_TEXT: Record<string, string> = {
+  ECONNREFUSED: 'the connection was refused',
+  ECONNRESET: 'the connection was reset',
+  ENOTFOUND: 'the host name is unknown',
+  EAI_AGAIN: 'the host name could not be looked up',
+  EPROTO: 'the server does not speak https on this port',
+}
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof BodyError) return error.failure
+  const code = codeOf(error) ?? ''
+  return { kind: 'network', message: NETWORK_TEXT[code] ?? (messageOf(error) || code) }
 }
 
 export function emptyReply(url: string, outcome: number | Failure): Reply {

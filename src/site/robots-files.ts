@@ -1,8 +1,7 @@
 import { parseRobots, type Robots } from '../formats/robots.ts'
 import type { Outcome } from '../model/delivery.ts'
 import { LIMITS } from '../model/limits.ts'
-import { failureOf } from './http/body.ts'
-import { isSuccess, readBytes, type SiteAccess } from './reply.ts'
+import { failureOf, isSuccess, readBytes, type SiteAccess } from './reply.ts'
 
 export interface RobotsFile extends Outcome {
   readonly url: string

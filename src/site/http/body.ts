@@ -2,7 +2,8 @@ import type { IncomingMessage } from 'node:http'
 import { pipeline, Readable } from 'node:stream'
 import { createBrotliDecompress, createUnzip } from 'node:zlib'
 import type { Failure } from '../../model/delivery.ts'
-import { codeOf, messageOf } from '../../model/errors.ts'
+import { messageOf } from '../../model/errors.ts'
+import { readAhead } from '../read-ahead.ts'
 import { BodyError } from '../reply.ts'
 import type { Patience } from './patience.ts'
 
@@ -51,37 +52,3 @@ async function* decoded(chunks: Chunks, encoding: string): Chunks {
   }
 }
 
-async function readAhead(source: Chunks, bytes: number): Promise<{ chunks: Uint8Array[]; body: Chunks; failure?: Failure }> {
-  const chunks: Uint8Array[] = []
-  let failure: Failure | undefined
-  try {
-    for (let length = 0; length < bytes; ) {
-      const next = await source.next()
-      if (next.done) break
-      chunks.push(next.value)
-      length += next.value.length
-    }
-  } catch (error) {
-    failure = failureOf(error)
-  }
-  async function* body(): Chunks {
-    yield* chunks.splice(0)
-    if (failure) throw new BodyError(failure)
-    yield* source
-  }
-  return { chunks: chunks.slice(0, 2), body: body(), failure }
-}
-
-const NETWORK_TEXT: Record<string, string> = {
-  ECONNREFUSED: 'the connection was refused',
-  ECONNRESET: 'the connection was reset',
-  ENOTFOUND: 'the host name is unknown',
-  EAI_AGAIN: 'the host name could not be looked up',
-  EPROTO: 'the server does not speak https on this port',
-}
-
-export function failureOf(error: unknown): Failure {
-  if (error instanceof BodyError) return error.failure
-  const code = codeOf(error) ?? ''
-  return { kind: 'network', message: NETWORK_TEXT[code] ?? (messageOf(error) || code) }
-}

@@ -1,8 +1,8 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http'
 import { request as httpsRequest } from 'node:https'
 import type { Failure } from '../../model/delivery.ts'
-import { emptyReply, isSuccess, type Reply } from '../reply.ts'
-import { download, failureOf } from './body.ts'
+import { emptyReply, failureOf, isSuccess, type Reply } from '../reply.ts'
+import { download } from './body.ts'
 import { Patience } from './patience.ts'
 
 export interface HttpRequest {

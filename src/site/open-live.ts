@@ -1,0 +1,48 @@
+import { UsageError } from '../model/errors.ts'
+import { parseSite, type Site } from '../model/site.ts'
+import { quote } from '../model/text.ts'
+import { parseUrl } from '../model/url.ts'
+import { isSameSite } from './http/allowed-hosts.ts'
+import { type LiveOptions, LiveSite } from './live-site.ts'
+import { isSitemapKind, peekAt } from './read-reply.ts'
+import { readRobots } from './robots-files.ts'
+import { createTarget, type Target } from './target.ts'
+
+const SITEMAP_NAME = /\.(?:xml|gz|txt|rss|atom)$|sitemap[^/]*$|\/sitemaps?\/./i
+
+export async function openLive(text: string, namedSite: Site | undefined, options: LiveOptions): Promise<Target> {
+  const name = text.replace(/^(https?:\/\/)[^/?#]*@/i, '$1')
+  const href = URL.canParse(text) && parseUrl(name)?.href
+  if (!href) throw new UsageError(`${quote(name)} is not a URL. Write it as https://example.com.`)
+  const url = new URL(text)
+  const isOneFile = await isSitemapUrl(url, href, namedSite, options)
+  const folder = new URL(url.origin + (isOneFile ? '/' : url.pathname.replace(/\/(?:robots\.txt|[^/]*\.html?)$|\/*$/i, '/')))
+  const site = namedSite ?? { url: folder.href, origin: folder.origin, basePath: folder.pathname }
+  const isPreview = site.origin !== url.origin
+  // A preview in a folder stands for the site's base path. One at a root has the same paths as the site.
+  const mount = { site: new URL(folder.pathname === '/' ? site.origin : site.url), preview: folder }
+  const access = new LiveSite(url, options, isPreview ? mount : undefined)
+  const notes = isPreview ? [`${folder.href} was read as a preview of ${site.url}`] : []
+  const facts = { name, site, isSiteNamed: true, isPreview, notes }
+  if (isOneFile) return createTarget({ ...facts, start: { url: site.origin + href.slice(url.origin.length) } }, access)
+  if (namedSite) return createTarget(facts, access)
+
+  // People type the bare or the http address of a site that lives on its twin.
+  const robots = await readRobots(access, `${site.origin}/`)
+  const home = new URL(robots.finalUrl)
+  if (home.origin === site.origin || home.pathname !== '/robots.txt' || !isSameSite(home, url)) {
+    return createTarget(facts, access, robots)
+  }
+  const note = `${site.origin} redirects to ${home.origin}, which was taken as the site.`
+  return createTarget({ ...facts, site: parseSite(home.origin + site.basePath), notes: [note] }, access)
+}
+
+/** `/docs` may be a base path and `/feed` a sitemap, so where the name does not tell, the content does. */
+async function isSitemapUrl(url: URL, href: string, site: Site | undefined, options: LiveOptions): Promise<boolean> {
+  const path = url.pathname.replace(/\/+$/, '')
+  if (/\/robots\.txt$/i.test(path) || (url.search === '' && (path === '' || `${path}/` === site?.basePath))) return false
+  if (SITEMAP_NAME.test(url.pathname) || /sitemap/i.test(url.search)) return true
+  const { kind, reply } = await peekAt(await new LiveSite(url, options).get(href, { readAheadBytes: 1 }))
+  reply.close()
+  return isSitemapKind(kind)
+}

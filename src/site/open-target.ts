@@ -1,0 +1,21 @@
+import { fileURLToPath } from 'node:url'
+import { openLive } from './open-live.ts'
+import { openLocal } from './open-local.ts'
+import { UsageError } from '../model/errors.ts'
+import { parseSite } from '../model/site.ts'
+import type { LiveOptions } from './live-site.ts'
+import type { Target } from './target.ts'
+
+export interface TargetOptions extends LiveOptions {
+  /** The public URL, base path included. */
+  readonly site?: string | URL
+}
+
+/** Opens a site URL, a sitemap URL, a folder or a file. A local target never touches the network. */
+export async function openTarget(given: string | URL, options: TargetOptions = {}): Promise<Target> {
+  const text = String(given ?? '').trim()
+  if (text === '') throw new UsageError('The target is empty. Give a site URL, a sitemap URL, a folder or a file.')
+  const site = options.site === undefined ? undefined : parseSite(options.site)
+  if (/^https?:\/\//i.test(text)) return openLive(text, site, options)
+  return openLocal(text.startsWith('file:///') ? fileURLToPath(text) : text, site)
+}

@@ -1,0 +1,48 @@
+import type { Site } from '../model/site.ts'
+import type { Folder } from './folder-site.ts'
+import type { GetOptions, Reply, SiteAccess } from './reply.ts'
+import { type RobotsFile, readRobots } from './robots-files.ts'
+import type { Start } from './walk.ts'
+
+export interface TargetFacts {
+  /** As it was given, without any password. */
+  readonly name: string
+  readonly site: Site
+  /** False when the site was only taken from the sitemap's own URLs. */
+  readonly isSiteNamed: boolean
+  /** The target is a URL on another origin than the site. */
+  readonly isPreview: boolean
+  /** Present for a local target. */
+  readonly folder?: Folder
+  /** Present when the target is one sitemap, by URL or as a file. */
+  readonly start?: Start
+  /** Sentences for the user about how the target is read. */
+  readonly notes: readonly string[]
+}
+
+/** What the user pointed at, asked by public URL. Made by `openTarget`. */
+export interface Target extends TargetFacts, SiteAccess {
+  /** Read once. Undefined when the target cannot say what that origin's robots.txt holds. */
+  robotsOf(origin: string): Promise<RobotsFile | undefined>
+  /** The robots.txt of a folder that is served under a base path. No crawler reads it, but it may name the sitemap. */
+  robotsUnderBasePath(): Promise<RobotsFile | undefined>
+}
+
+export function createTarget(facts: TargetFacts, access: SiteAccess, knownRobots?: RobotsFile): Target {
+  const { site, folder } = facts
+  const robotsFiles = new Map<string, Promise<RobotsFile>>()
+  if (knownRobots) robotsFiles.set(site.origin, Promise.resolve(knownRobots))
+  return {
+    ...facts,
+    get: (url: string, options?: GetOptions): Promise<Reply> => access.get(url, options),
+    reach: (url) => access.reach(url),
+    async robotsOf(origin) {
+      const reach = access.reach(`${origin}/robots.txt`)
+      if (!reach || (reach === 'stand-in' && origin !== site.origin)) return undefined
+      const file = robotsFiles.get(origin) ?? readRobots(access, `${origin}/`)
+      robotsFiles.set(origin, file)
+      return file
+    },
+    robotsUnderBasePath: async () => (folder && site.basePath !== '/' ? readRobots(access, site.url) : undefined),
+  }
+}

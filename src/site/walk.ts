@@ -1,0 +1,107 @@
+import type { IndexChild, SitemapSink } from '../formats/read/types.ts'
+import { LIMITS } from '../model/limits.ts'
+import { detached } from '../model/text.ts'
+import { parseUrl } from '../model/url.ts'
+import { fetchAhead } from './fetch-ahead.ts'
+import { SITE_LIMITS } from './limits.ts'
+import { type FileOutcome, readReply } from './read-reply.ts'
+import { isSuccess, type Reply, type SiteAccess } from './reply.ts'
+
+export interface Start {
+  readonly url: string
+  /** When it has been fetched already. */
+  readonly reply?: Reply
+}
+
+export interface TreeFile {
+  /** Its position in the walk, from 0. */
+  readonly id: number
+  readonly url: string
+  /** The index that first led to it. */
+  readonly parent: TreeFile | undefined
+  readonly depth: number
+}
+
+export interface TreeSink extends Omit<SitemapSink, 'child'> {
+  /** `file` is undefined when the child has no usable URL, or is past a limit. */
+  child?(child: IndexChild, line: number, column: number, file: TreeFile | undefined): void
+}
+
+export interface VisitOutcome extends FileOutcome {
+  /** It redirects to a file that the walk reads anyway, so it was not read. */
+  readonly sameAs?: TreeFile
+  /** It is an index with children that were not followed. `problem` says so too. */
+  readonly passedLimit?: 'indexDepth' | 'files'
+}
+
+export interface Visit {
+  readonly file: TreeFile
+  readonly reply: Reply
+  /** Call it once, before the next visit: the children of an index are found by reading it. */
+  read(sink?: TreeSink, afterChunk?: () => unknown): Promise<VisitOutcome>
+}
+
+const LIMIT_PROBLEM = {
+  indexDepth: `lies more than ${SITE_LIMITS.indexDepth} indexes deep, so its children were not read`,
+  files: 'takes the tree past 100,000 files, so not all its children were read',
+}
+
+/** Visits each file of a sitemap tree once, level by level, in the order of listing. */
+export async function* walkTree(access: SiteAccess, starts: readonly Start[]): AsyncGenerator<Visit> {
+  const files: TreeFile[] = []
+  const known = new Map<string, TreeFile>()
+  const fetched = new Map<TreeFile, Reply>()
+  let listings = 0
+
+  function fileAt(url: string, parent?: TreeFile): TreeFile {
+    const file = known.get(url) ?? { id: files.length, url: detached(url), parent, depth: parent ? parent.depth + 1 : 0 }
+    if (file.id === files.length) {
+ known.set(file.url, file)
+ files.push(file)
+}
+    return file
+  }
+
+  async function read(file: TreeFile, reply: Reply, sink: TreeSink, afterChunk?: () => unknown): Promise<VisitOutcome> {
+    const finalUrl = parseUrl(reply.url)?.href ?? file.url
+    const sameAs = known.get(finalUrl)
+    if (isSuccess(reply) && sameAs && sameAs !== file) return { status: reply.status, isTransient: false, sameAs }
+    let passedLimit: VisitOutcome['passedLimit']
+    const outcome = await readReply(
+      reply,
+      {
+        kind(kind) {
+          known.set(finalUrl, file)
+          sink.kind?.(kind)
+        },
+        entry: sink.entry?.bind(sink),
+        comment: sink.comment?.bind(sink),
+        fault: sink.fault?.bind(sink),
+        child(child, line, column) {
+          if (file.depth >= SITE_LIMITS.indexDepth) passedLimit = 'indexDepth'
+          else if (++listings > SITE_LIMITS.files) passedLimit = 'files'
+          const url = passedLimit ? undefined : childUrl(child.loc, finalUrl)
+          const childFile = url === undefined ? undefined : fileAt(url, file)
+          sink.child?.(child, line, column, childFile)
+        },
+      },
+      afterChunk,
+    )
+    return passedLimit ? { ...outcome, passedLimit, problem: outcome.problem ?? LIMIT_PROBLEM[passedLimit] } : outcome
+  }
+
+  for (const { url, reply } of starts) {
+    const file = fileAt(url)
+    if (reply) fetched.set(file, reply)
+  }
+  for await (const [file, reply] of fetchAhead(files, (file, signal) => fetched.get(file) ?? access.get(file.url, { signal }))) {
+    yield { file, reply, read: (sink = {}, afterChunk) => read(file, reply, sink, afterChunk) }
+  }
+}
+
+/** No crawler is bound to follow a relative child, but its URLs still have to be accounted for. */
+function childUrl(loc: string, indexUrl: string): string | undefined {
+  if (loc.length > 4 * LIMITS.locLength) return undefined
+  const isRelativeFile = /^(?:\.{0,2}\/|[\w-]+\.(?:xml|txt)(?:\.gz)?$)/.test(loc) && URL.canParse(loc, indexUrl)
+  return parseUrl(isRelativeFile ? new URL(loc, indexUrl).href : loc)?.href
+}
