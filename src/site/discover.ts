@@ -30,7 +30,9 @@ export async function discover(target: Target): Promise<Start[]> {
   const own = named.filter((url) => site.basePath === '/' || isInFolder(new URL(url).pathname, site.basePath))
   const starts = own.map((url) => ({ url }))
   if (own.some((url) => target.reach(url))) return starts
-  const relative = lines.filter((line) => /^\/\w/.test(line)).flatMap((line) => parseUrl(site.origin + line)?.href ?? [])
+  const relative = lines
+    .filter((line) => /^\/\w/.test(line))
+    .flatMap((line) => parseUrl(site.origin + line)?.href ?? [])
   const guessed = await guess(target, [...USUAL_NAMES.map((name) => site.url + name), ...relative.slice(0, 5)])
   return guessed ? [...starts, guessed] : named.map((url) => ({ url }))
 }
@@ -54,7 +56,8 @@ async function guess(access: SiteAccess, urls: readonly string[]): Promise<Start
       // Plug-ins redirect one usual name to another. Nobody listed the first, so that is no fault.
       return urls.includes(reply.url) ? { url: reply.url, reply: { ...reply, redirects: [] } } : { url, reply }
     }
-    const isOdd = url === urls[0] ? !isPlainlyAbsent(reply) : isTransient(reply) || (kind !== undefined && kind !== 'html')
+    const isOdd =
+      url === urls[0] ? !isPlainlyAbsent(reply) : isTransient(reply) || (kind !== undefined && kind !== 'html')
     if (isOdd && !suspect) suspect = { url, reply }
     else reply.close()
     if (reply.failure?.kind === 'timeout' || reply.failure?.kind === 'network') break

@@ -37,12 +37,16 @@ export class FolderSite implements SiteAccess {
 
   async get(url: string): Promise<Reply> {
     if (!this.reach(url)) {
-      return emptyReply(url, { kind: 'not-allowed', message: `it is outside ${this.site.url}, which the folder stands for` })
+      return emptyReply(url, {
+        kind: 'not-allowed',
+        message: `it is outside ${this.site.url}, which the folder stands for`,
+      })
     }
     try {
       for (const name of fileNamesFor(new URL(url).pathname.slice(this.site.basePath.length))) {
         const found = await findFile(this.folder, name)
-        if (found === 'outside') return emptyReply(url, { kind: 'not-allowed', message: 'it is a link that leads out of the folder' })
+        if (found === 'outside')
+          return emptyReply(url, { kind: 'not-allowed', message: 'it is a link that leads out of the folder' })
         if (found) return fileReply(url, found.realPath, join(this.folder.path, name))
       }
       return emptyReply(url, 404)

@@ -63,7 +63,8 @@ export class LiveSite implements SiteAccess {
     const fail = (at: string, failure: Failure): Reply => ({ ...emptyReply(at, failure), redirects })
     for (let current = url; ; ) {
       const asked = new URL(current)
-      if (!this.reach(current)) return fail(current, { kind: 'not-allowed', message: `${asked.host} is not an allowed host` })
+      if (!this.reach(current))
+        return fail(current, { kind: 'not-allowed', message: `${asked.host} is not an allowed host` })
       const address = this.addressOf(asked)
       const reply = await this.request(address, options)
       const { status = 0, headers } = reply
@@ -71,10 +72,12 @@ export class LiveSite implements SiteAccess {
       reply.close()
       const location = this.publicUrlOf(headers.location, address)
       if (!location) return fail(current, { kind: 'redirects', message: `answers ${status} with no usable Location` })
-      if (options.followRedirects === false) return { ...emptyReply(current, status), headers: { ...headers, location } }
+      if (options.followRedirects === false)
+        return { ...emptyReply(current, status), headers: { ...headers, location } }
       redirects.push({ url: current, status })
       current = location
-      if (redirects.some((hop) => hop.url === location)) return fail(current, { kind: 'redirects', message: 'redirects in a loop' })
+      if (redirects.some((hop) => hop.url === location))
+        return fail(current, { kind: 'redirects', message: 'redirects in a loop' })
       if (redirects.length > LIMITS.redirects) {
         return fail(current, { kind: 'redirects', message: `redirects more than ${LIMITS.redirects} times` })
       }

@@ -16,7 +16,9 @@ export async function openLive(text: string, namedSite: Site | undefined, option
   if (!href) throw new UsageError(`${quote(name)} is not a URL. Write it as https://example.com.`)
   const url = new URL(text)
   const isOneFile = await isSitemapUrl(url, href, namedSite, options)
-  const folder = new URL(url.origin + (isOneFile ? '/' : url.pathname.replace(/\/(?:robots\.txt|[^/]*\.html?)$|\/*$/i, '/')))
+  const folder = new URL(
+    url.origin + (isOneFile ? '/' : url.pathname.replace(/\/(?:robots\.txt|[^/]*\.html?)$|\/*$/i, '/')),
+  )
   const site = namedSite ?? { url: folder.href, origin: folder.origin, basePath: folder.pathname }
   const isPreview = site.origin !== url.origin
   // A preview in a folder stands for the site's base path. One at a root has the same paths as the site.
@@ -40,7 +42,8 @@ export async function openLive(text: string, namedSite: Site | undefined, option
 /** `/docs` may be a base path and `/feed` a sitemap, so where the name does not tell, the content does. */
 async function isSitemapUrl(url: URL, href: string, site: Site | undefined, options: LiveOptions): Promise<boolean> {
   const path = url.pathname.replace(/\/+$/, '')
-  if (/\/robots\.txt$/i.test(path) || (url.search === '' && (path === '' || `${path}/` === site?.basePath))) return false
+  if (/\/robots\.txt$/i.test(path) || (url.search === '' && (path === '' || `${path}/` === site?.basePath)))
+    return false
   if (SITEMAP_NAME.test(url.pathname) || /sitemap/i.test(url.search)) return true
   const { kind, reply } = await peekAt(await new LiveSite(url, options).get(href, { readAheadBytes: 1 }))
   reply.close()

@@ -36,7 +36,9 @@ async function folderAt(path: string): Promise<Folder> {
     if (codeOf(error) !== 'ENOENT') throw new UsageError(`Cannot read ${quote(path)}: ${messageOf(error)}.`)
     const scheme = /^(?:localhost|127\.)/.test(path) ? 'http' : 'https'
     const looksLikeHost = /^(?:localhost|[\w-]+(?:\.[\w-]+)+)(?<!\.xml|\.gz|\.txt)(?::\d+)?(?:\/|$)/.test(path)
-    const hint = looksLikeHost ? `For a live site, write ${scheme}://${path}` : 'Give a folder, a file or an http(s) URL.'
+    const hint = looksLikeHost
+      ? `For a live site, write ${scheme}://${path}`
+      : 'Give a folder, a file or an http(s) URL.'
     throw new UsageError(`There is no file or folder ${quote(path)}. ${hint}`)
   }
 }

@@ -1,9 +1,9 @@
 import { fileURLToPath } from 'node:url'
-import { openLive } from './open-live.ts'
-import { openLocal } from './open-local.ts'
 import { UsageError } from '../model/errors.ts'
 import { parseSite } from '../model/site.ts'
 import type { LiveOptions } from './live-site.ts'
+import { openLive } from './open-live.ts'
+import { openLocal } from './open-local.ts'
 import type { Target } from './target.ts'
 
 export interface TargetOptions extends LiveOptions {

@@ -26,7 +26,8 @@ export function isSitemapKind(kind: ReadResult['kind'] | undefined): kind is Sit
 export async function readReply(reply: Reply, sink: SitemapSink, afterChunk?: () => unknown): Promise<FileOutcome> {
   const { status } = reply
   try {
-    if (!isSuccess(reply)) return { status, failure: reply.failure, problem: outcomeText(reply), isTransient: isTransient(reply) }
+    if (!isSuccess(reply))
+      return { status, failure: reply.failure, problem: outcomeText(reply), isTransient: isTransient(reply) }
     let thrown: { error: unknown } | undefined
     async function* chunks(): AsyncGenerator<Uint8Array> {
       for await (const chunk of reply.body) {

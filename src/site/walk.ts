@@ -54,11 +54,16 @@ export async function* walkTree(access: SiteAccess, starts: readonly Start[]): A
   let listings = 0
 
   function fileAt(url: string, parent?: TreeFile): TreeFile {
-    const file = known.get(url) ?? { id: files.length, url: detached(url), parent, depth: parent ? parent.depth + 1 : 0 }
+    const file = known.get(url) ?? {
+      id: files.length,
+      url: detached(url),
+      parent,
+      depth: parent ? parent.depth + 1 : 0,
+    }
     if (file.id === files.length) {
- known.set(file.url, file)
- files.push(file)
-}
+      known.set(file.url, file)
+      files.push(file)
+    }
     return file
   }
 
@@ -94,7 +99,10 @@ export async function* walkTree(access: SiteAccess, starts: readonly Start[]): A
     const file = fileAt(url)
     if (reply) fetched.set(file, reply)
   }
-  for await (const [file, reply] of fetchAhead(files, (file, signal) => fetched.get(file) ?? access.get(file.url, { signal }))) {
+  for await (const [file, reply] of fetchAhead(
+    files,
+    (file, signal) => fetched.get(file) ?? access.get(file.url, { signal }),
+  )) {
     yield { file, reply, read: (sink = {}, afterChunk) => read(file, reply, sink, afterChunk) }
   }
 }

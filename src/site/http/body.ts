@@ -17,7 +17,11 @@ export interface Download {
 }
 
 /** Removes the declared encoding, and fetches the first `readAheadBytes`. */
-export async function download(response: IncomingMessage, patience: Patience, readAheadBytes: number): Promise<Download> {
+export async function download(
+  response: IncomingMessage,
+  patience: Patience,
+  readAheadBytes: number,
+): Promise<Download> {
   const encoding = response.headers['content-encoding']?.trim().toLowerCase() ?? ''
   const raw = await readAhead(timed(response, patience), 2)
   const opening = Buffer.concat(raw.chunks, 2)
@@ -51,4 +55,3 @@ async function* decoded(chunks: Chunks, encoding: string): Chunks {
     throw new BodyError({ kind: 'encoding', message: `its Content-Encoding does not unpack: ${messageOf(error)}` })
   }
 }
-

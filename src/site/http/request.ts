@@ -23,9 +23,19 @@ export interface Attempt {
 const ERROR_BODY_BYTES = 32 * 1024
 
 /** One GET. Not `fetch`, which cannot give the bytes of a reply whose `Content-Encoding` is false. */
-export async function requestOnce({ url, headers, timeoutSeconds, readAheadBytes, signal }: HttpRequest): Promise<Attempt> {
+export async function requestOnce({
+  url,
+  headers,
+  timeoutSeconds,
+  readAheadBytes,
+  signal,
+}: HttpRequest): Promise<Attempt> {
   const patience = new Patience(timeoutSeconds)
-  const request = (url.startsWith('https:') ? httpsRequest : httpRequest)(url, { headers, signal, maxHeaderSize: 256 * 1024 })
+  const request = (url.startsWith('https:') ? httpsRequest : httpRequest)(url, {
+    headers,
+    signal,
+    maxHeaderSize: 256 * 1024,
+  })
   const close = (): void => void request.destroy()
   try {
     const response = await patience.waitFor(
