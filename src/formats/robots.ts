@@ -11,6 +11,8 @@ export interface Robots {
   readonly sitemaps: { url: string; line: number }[]
   /** Takes an absolute URL. One on another origin is allowed, since this file says nothing about it. */
   isAllowed(href: string): boolean
+  /** The same file as another crawler reads it. Takes a product token or a whole User-Agent value. */
+  forAgent(agent: string): Robots
 }
 
 interface Directive {
@@ -19,9 +21,12 @@ interface Directive {
   line: number
 }
 
-/** Reads robots.txt as Google does (RFC 9309). `agent` is a product token or a whole User-Agent value. */
-export function parseRobots(text: string, origin: string, agent = 'Googlebot'): Robots {
-  const directives = directivesOf(partThatIsRead(text))
+/** Reads robots.txt as Googlebot does (RFC 9309). */
+export function parseRobots(text: string, origin: string): Robots {
+  return robotsFor('Googlebot', directivesOf(partThatIsRead(text)), origin)
+}
+
+function robotsFor(agent: string, directives: Directive[], origin: string): Robots {
   const rules = rulesFor(tokenOf(agent), directives)
   const hasRules = rules.some((rule) => !rule.allows)
   const allowsPath = pathMatcher(rules)
@@ -37,6 +42,7 @@ export function parseRobots(text: string, origin: string, agent = 'Googlebot'): 
       const path = href.slice(origin.length)
       return allowsPath(path) || path === '/robots.txt'
     },
+    forAgent: (other) => robotsFor(other, directives, origin),
   }
 }
 

@@ -15,6 +15,8 @@ export const LIMITS = {
   videoTags: 32,
   robotsBytes: 500 * 1024,
   redirects: 5,
+  /** Our own limit on one HTML page. */
+  pageBytes: 64 * 1024 * 1024,
   /** Vercel's limit on a buffered function reply, the lowest of the common hosts. */
   functionReplyBytes: 4_500_000,
   /** Cloudflare Pages' limit on a static file. */

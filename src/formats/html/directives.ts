@@ -13,17 +13,19 @@ export function readRobotsContent(content: string): RobotsDirectives {
   return { noindex: says('noindex'), nofollow: says('nofollow') }
 }
 
-/** `X-Robots-Tag`, with repeated headers joined by commas. What follows `bingbot:` is not for Googlebot. */
+/** `X-Robots-Tag`, with repeated headers on lines of their own. What follows `bingbot:` is not for Googlebot. */
 export function readRobotsHeader(header: string | null | undefined): RobotsDirectives {
-  const forGooglebot: string[] = []
+  return readRobotsContent((header ?? '').toLowerCase().split('\n').flatMap(partsForGooglebot).join(','))
+}
+
+function partsForGooglebot(header: string): string[] {
   let applies = true
-  for (const part of (header ?? '').toLowerCase().split(',')) {
+  return header.split(',').flatMap((part) => {
     const [prefix, name] = /^\s*([a-z*][\w-]*):/.exec(part) ?? []
     const namesAgent = prefix !== undefined && !TAKES_A_VALUE.test(name as string)
     if (namesAgent) applies = name === 'googlebot' || name === '*'
-    if (applies) forGooglebot.push(namesAgent ? part.slice(prefix.length) : part)
-  }
-  return readRobotsContent(forGooglebot.join(','))
+    return applies ? part.slice(namesAgent ? prefix.length : 0) : []
+  })
 }
 
 // A longer wait is a session time-out or a slide show, on a page that is there to be read.

@@ -1,14 +1,17 @@
 import { readFileSync, statSync } from 'node:fs'
 import { setImmediate } from 'node:timers/promises'
+import { decodeHtml } from '../../formats/html/decode.ts'
 import { isErrorPage } from '../../formats/html/file-paths.ts'
 import { pageKeyOf } from '../../formats/html/links.ts'
 import { readPageFacts } from '../../formats/html/page-facts.ts'
 import { DataError, messageOf } from '../../model/errors.ts'
+import { LIMITS } from '../../model/limits.ts'
 import { type Batch, excluded, type ItemMark, isItemMark, type SourceContext } from '../../model/source.ts'
 import { isInFolder } from '../../model/url.ts'
 import { encodeUrl } from '../../model/url-encoding.ts'
 import { CanonicalTally } from './canonical-tally.ts'
 import { entryOfPage, keepListedAlternates, type PageEntry, reasonToLeaveOut } from './page-entry.ts'
+import { PageNotes } from './page-notes.ts'
 
 /** One page of a finished build. */
 export interface BuiltPage {
@@ -23,7 +26,6 @@ export interface BuiltPage {
 type PageItem = PageEntry | ItemMark
 
 const PAGES_PER_BATCH = 100
-export const LARGEST_PAGE_BYTES = 64 * 1024 * 1024
 
 /**
  * An entry or an exclusion for each page of a build, in the order of their paths. `pages` must be all there are under
@@ -36,6 +38,7 @@ export async function* readBuiltPages(
 ): AsyncIterable<Batch> {
   const sorted = pages.toSorted((first, second) => Number(first.path > second.path) - Number(first.path < second.path))
   const tally = new CanonicalTally(root)
+  const notes = new PageNotes()
   const listed = new Map<string, string>()
   // From the first page with hreflang links on, batches wait until it is known which versions exist.
   const waiting: (Batch & { items: PageItem[] })[] = []
@@ -44,7 +47,7 @@ export async function* readBuiltPages(
     await setImmediate()
     context.signal.throwIfAborted()
     const part = sorted.slice(start, start + PAGES_PER_BATCH)
-    const items = part.map((page) => itemOf(page, root, context, tally))
+    const items = part.map((page) => itemOf(page, root, context, tally, notes))
     const entries = items.filter(isEntry)
     for (const { loc } of entries) listed.set(pageKeyOf(loc), loc)
     const batch = { items, placeOf: (index: number) => ({ file: part[index]?.file ?? part[index]?.path ?? '' }) }
@@ -52,6 +55,7 @@ export async function* readBuiltPages(
     else yield batch
   }
   tally.check(context.note)
+  notes.tell(context.note)
   for (const batch of waiting) {
     for (const entry of batch.items.filter(isEntry)) {
       keepListedAlternates(entry, (href) => (isInFolder(href, root) ? listed.get(pageKeyOf(href)) : href))
@@ -64,7 +68,13 @@ function isEntry(item: PageItem): item is PageEntry {
   return !isItemMark(item)
 }
 
-function itemOf(page: BuiltPage, root: string, context: SourceContext, tally: CanonicalTally): PageItem {
+function itemOf(
+  page: BuiltPage,
+  root: string,
+  context: SourceContext,
+  tally: CanonicalTally,
+  notes: PageNotes,
+): PageItem {
   const url = encodeUrl(root + page.path.slice(1)) as string
   if (page.excludedAs) return excluded(page.excludedAs, url)
   const html = page.file === undefined ? '' : readHtml(page.file)
@@ -78,12 +88,12 @@ function itemOf(page: BuiltPage, root: string, context: SourceContext, tally: Ca
     return excluded('canonical', url)
   }
   tally.listed(canonical !== undefined)
-  return entryOfPage(canonical ?? url, facts)
+  return entryOfPage(canonical ?? url, facts, notes)
 }
 
 function readHtml(file: string): string {
   try {
-    if (statSync(file).size <= LARGEST_PAGE_BYTES) return readFileSync(file, 'utf8')
+    if (statSync(file).size <= LIMITS.pageBytes) return decodeHtml(readFileSync(file))
   } catch (error) {
     throw new DataError(`Could not read the page ${file}: ${messageOf(error)}`)
   }

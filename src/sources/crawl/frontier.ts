@@ -1,0 +1,74 @@
+import { DataError } from '../../model/errors.ts'
+import { LIMITS } from '../../model/limits.ts'
+import type { Site } from '../../model/site.ts'
+import { formatNumber, shorten } from '../../model/text.ts'
+import { isInFolder } from '../../model/url.ts'
+import type { CrawlSettings } from './options.ts'
+import type { CrawlTarget } from './target.ts'
+
+export interface Link {
+  url: string
+  /** The page on which it was first seen. Absent for a start. */
+  from?: string
+}
+
+const ASSET =
+  /^[^?]*\.(?:avif|gif|ico|jpe?g|png|svg|webp|mp[34]|mov|webm|wav|pdf|docx?|xlsx?|pptx?|zip|t?gz|dmg|exe|css|woff2?)(?:\?|$)/i
+const TRACKING = /^(?:utm_\w+|gclid|fbclid|msclkid)=/
+
+/** Every URL of the site that the crawl has seen: each is either queued once, or left out once for a reason. */
+export class Frontier {
+  /** In the order in which they were found. */
+  readonly queue: Link[] = []
+  readonly #seen = new Set<string>()
+  readonly #site: Site
+  readonly #target: CrawlTarget
+  readonly #settings: CrawlSettings
+  readonly #leaveOut: (link: Link, reason: string) => void
+
+  constructor(
+    site: Site,
+    target: CrawlTarget,
+    settings: CrawlSettings,
+    leaveOut: (link: Link, reason: string) => void,
+  ) {
+    this.#site = site
+    this.#target = target
+    this.#settings = settings
+    this.#leaveOut = leaveOut
+  }
+
+  add(href: string, from?: string): void {
+    const url = withoutTracking(this.#target.publicUrlOf(href))
+    if (this.#seen.has(url) || !isInFolder(url, this.#site.url)) return
+    this.#seen.add(url)
+    const reason = this.#reasonNotToFetch(url)
+    if (reason) this.#leaveOut({ url, from }, reason)
+    else this.queue.push({ url, from })
+  }
+
+  #reasonNotToFetch(url: string): string | undefined {
+    const { skip, maxPages, cutAtLimit } = this.#settings
+    if (ASSET.test(url)) return 'not-html'
+    if (url.length > LIMITS.locLength) return 'too-long'
+    if (skip?.(new URL(url))) return 'skipped'
+    if (!this.#target.isAllowed(url)) return 'robots'
+    if (this.queue.length < maxPages) return undefined
+    if (cutAtLimit) return 'crawl-limit'
+    throw new DataError(
+      `The crawl found more URLs than its limit of ${formatNumber(maxPages)}; the next was ${shorten(url)}. ` +
+        'Raise maxPages, leave out endless sections with skip, or accept a cut with cutAtLimit.',
+    )
+  }
+}
+
+function withoutTracking(url: string): string {
+  const start = url.indexOf('?')
+  if (start < 0) return url
+  const kept = url
+    .slice(start + 1)
+    .split('&')
+    .filter((parameter) => !TRACKING.test(parameter))
+    .join('&')
+  return url.slice(0, start) + (kept && `?${kept}`)
+}

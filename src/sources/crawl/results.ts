@@ -1,0 +1,91 @@
+import { isErrorPage } from '../../formats/html/file-paths.ts'
+import { pageKeyOf } from '../../formats/html/links.ts'
+import type { PageFacts } from '../../formats/html/page-facts.ts'
+import { type Batch, excluded, type ItemMark, type SourceContext, unreadable } from '../../model/source.ts'
+import { isInFolder } from '../../model/url.ts'
+import { CanonicalTally } from '../pages/canonical-tally.ts'
+import { entryOfPage, keepListedAlternates, type PageEntry, reasonToLeaveOut } from '../pages/page-entry.ts'
+import { PageNotes } from '../pages/page-notes.ts'
+import type { Link } from './frontier.ts'
+
+const NOTES: Record<string, string> = {
+  'broken-link': 'Linked but not found, and left out',
+  restricted: 'Closed to the crawler (401 or 403), and left out',
+  'crawl-limit': 'Past maxPages, and left out with whatever they link to',
+}
+
+/** What became of each URL of a crawl. */
+export class CrawlResults {
+  readonly notes: PageNotes = new PageNotes()
+  readonly #context: SourceContext
+  readonly #tally: CanonicalTally
+  readonly #entries = new Map<string, PageEntry>()
+  /** Pages whose canonical is another spelling of their URL, which may well redirect back to them. */
+  readonly #respelled: PageEntry[] = []
+  #marks: { mark: ItemMark; link: Link }[] = []
+
+  constructor(context: SourceContext) {
+    this.#context = context
+    this.#tally = new CanonicalTally(context.site.url)
+  }
+
+  leaveOut(link: Link, reason: string): void {
+    this.#marks.push({ mark: excluded(reason, link.url), link })
+    const note = NOTES[reason]
+    if (note) this.notes.add(note, link.from ? `${link.url} (on ${link.from})` : link.url)
+  }
+
+  fail(link: Link, why: string): void {
+    const reason = `Could not crawl ${link.url}: ${why}. It and the pages behind it would be missing; try again, or skip it`
+    this.#marks.push({ mark: unreadable(reason, link.url), link })
+  }
+
+  addPage(link: Link, facts: PageFacts): void {
+    const { url } = link
+    const { canonical = url } = facts
+    const path = `/${url.slice(this.#context.site.url.length)}`
+    const reason = isErrorPage(path, facts.title) ? 'error-page' : reasonToLeaveOut(facts)
+    if (reason) this.leaveOut(link, reason)
+    else if (pageKeyOf(canonical) !== pageKeyOf(url)) {
+      this.#tally.leftOut(path, canonical)
+      this.leaveOut(link, 'canonical')
+    } else {
+      this.#tally.listed(facts.canonical !== undefined)
+      const entry = entryOfPage(url, facts, this.notes)
+      if (canonical === url) this.#entries.set(url, entry)
+      else this.#respelled.push(entry)
+    }
+  }
+
+  /** The exclusions and failures since the last call. */
+  takeMarks(): Batch {
+    const marks = this.#marks
+    this.#marks = []
+    return {
+      items: marks.map(({ mark }) => mark),
+      placeOf: (index) => ({ file: marks[index]?.link.from ?? this.#context.site.url }),
+    }
+  }
+
+  /** The entries, sorted, so that a sitemap does not change with the order of a menu. */
+  finish(): Batch {
+    const { site, note } = this.#context
+    this.#tally.check(note)
+    const spellings = new Map([...this.#entries.keys()].map((loc) => [pageKeyOf(loc), loc]))
+    for (const entry of this.#respelled) {
+      if (spellings.has(pageKeyOf(entry.loc))) this.leaveOut({ url: entry.loc }, 'canonical')
+      else {
+        spellings.set(pageKeyOf(entry.loc), entry.loc)
+        this.#entries.set(entry.loc, entry)
+      }
+    }
+    const entries = [...this.#entries.values()].sort((first, second) => (first.loc < second.loc ? -1 : 1))
+    for (const entry of entries) {
+      keepListedAlternates(entry, (href) =>
+        this.#entries.has(href) || !isInFolder(href, site.url) ? href : spellings.get(pageKeyOf(href)),
+      )
+    }
+    this.notes.tell(note)
+    return { items: entries, placeOf: (index) => ({ file: entries[index]?.loc ?? site.url }) }
+  }
+}
