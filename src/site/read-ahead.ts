@@ -11,9 +11,7 @@ export interface ReadAhead {
 }
 
 export async function readAhead(whole: Reply['body'], bytes: number): Promise<ReadAhead> {
-  const source = (async function* (): AsyncGenerator<Uint8Array> {
-    yield* whole
-  })()
+  const source = whole[Symbol.asyncIterator]()
   const chunks: Uint8Array[] = []
   let failure: Failure | undefined
   try {
@@ -29,7 +27,7 @@ export async function readAhead(whole: Reply['body'], bytes: number): Promise<Re
   async function* body(): AsyncGenerator<Uint8Array> {
     yield* chunks.splice(0)
     if (failure) throw new BodyError(failure)
-    yield* source
+    yield* { [Symbol.asyncIterator]: () => source }
   }
   return { chunks, body: body(), failure }
 }

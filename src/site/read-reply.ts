@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream'
 import { readSitemap } from '../formats/read/read-sitemap.ts'
-import type { ReadResult, SitemapKind, SitemapSink } from '../formats/read/types.ts'
+import type { ReadOptions, ReadResult, SitemapKind, SitemapSink } from '../formats/read/types.ts'
 import { isTransient, type Outcome, outcomeText } from '../model/delivery.ts'
 import { readAhead } from './read-ahead.ts'
 import { failureOf, isSuccess, type Reply } from './reply.ts'
@@ -22,26 +22,13 @@ export function isSitemapKind(kind: ReadResult['kind'] | undefined): kind is Sit
   return kind !== undefined && !(kind in NOT_A_SITEMAP)
 }
 
-/** Reads a reply as a sitemap, and closes it. `afterChunk` is awaited whenever the sink has heard a chunk. */
-export async function readReply(reply: Reply, sink: SitemapSink, afterChunk?: () => unknown): Promise<FileOutcome> {
+/** Reads a reply as a sitemap, and closes it. */
+export async function readReply(reply: Reply, sink: SitemapSink, options?: ReadOptions): Promise<FileOutcome> {
   const { status } = reply
   try {
     if (!isSuccess(reply))
       return { status, failure: reply.failure, problem: outcomeText(reply), isTransient: isTransient(reply) }
-    let thrown: { error: unknown } | undefined
-    async function* chunks(): AsyncGenerator<Uint8Array> {
-      for await (const chunk of reply.body) {
-        yield chunk
-        try {
-          await afterChunk?.()
-        } catch (error) {
-          thrown = { error }
-          return
-        }
-      }
-    }
-    const result = await readSitemap(chunks(), sink)
-    if (thrown) throw thrown.error
+    const result = await readSitemap(reply.body, sink, options)
     const failure = result.ending.reason === 'input-failed' ? failureOf(result.ending.error) : undefined
     const problem = failure?.message ?? problemOf(result)
     return { status, failure, result, problem, isTransient: isTransient({ status, failure }) }

@@ -13,7 +13,7 @@ export interface Reply {
   /** By lower-case name. Empty for a local file. */
   readonly headers: Readonly<Record<string, string | undefined>>
   /** With any `Content-Encoding` removed. Throws a `BodyError` when it is cut short or stalls. */
-  readonly body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>
+  readonly body: AsyncIterable<Uint8Array>
   /** The headers declare gzip, and the bytes are not. */
   readonly hasFalseEncoding?: boolean
   /** Where a local file is. */
@@ -63,8 +63,10 @@ export function failureOf(error: unknown): Failure {
 
 export function emptyReply(url: string, outcome: number | Failure): Reply {
   const result = typeof outcome === 'number' ? { status: outcome } : { status: undefined, failure: outcome }
-  return { url, redirects: [], headers: {}, body: [], close() {}, ...result }
+  return { url, redirects: [], headers: {}, body: nothing(), close() {}, ...result }
 }
+
+async function* nothing(): AsyncGenerator<Uint8Array> {}
 
 export function isSuccess({ status = 0 }: Pick<Reply, 'status'>): boolean {
   return status >= 200 && status < 300

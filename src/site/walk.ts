@@ -1,4 +1,4 @@
-import type { IndexChild, SitemapSink } from '../formats/read/types.ts'
+import type { IndexChild, ReadOptions, SitemapSink } from '../formats/read/types.ts'
 import { LIMITS } from '../model/limits.ts'
 import { detached } from '../model/text.ts'
 import { parseUrl } from '../model/url.ts'
@@ -38,7 +38,7 @@ export interface Visit {
   readonly file: TreeFile
   readonly reply: Reply
   /** Call it once, before the next visit: the children of an index are found by reading it. */
-  read(sink?: TreeSink, afterChunk?: () => unknown): Promise<VisitOutcome>
+  read(sink?: TreeSink, options?: ReadOptions): Promise<VisitOutcome>
 }
 
 const LIMIT_PROBLEM = {
@@ -67,7 +67,7 @@ export async function* walkTree(access: SiteAccess, starts: readonly Start[]): A
     return file
   }
 
-  async function read(file: TreeFile, reply: Reply, sink: TreeSink, afterChunk?: () => unknown): Promise<VisitOutcome> {
+  async function read(file: TreeFile, reply: Reply, sink: TreeSink, options?: ReadOptions): Promise<VisitOutcome> {
     const finalUrl = parseUrl(reply.url)?.href ?? file.url
     const sameAs = known.get(finalUrl)
     if (isSuccess(reply) && sameAs && sameAs !== file) return { status: reply.status, isTransient: false, sameAs }
@@ -82,6 +82,7 @@ export async function* walkTree(access: SiteAccess, starts: readonly Start[]): A
         entry: sink.entry?.bind(sink),
         comment: sink.comment?.bind(sink),
         fault: sink.fault?.bind(sink),
+        ready: sink.ready?.bind(sink),
         child(child, line, column) {
           if (file.depth >= SITE_LIMITS.indexDepth) passedLimit = 'indexDepth'
           else if (++listings > SITE_LIMITS.files) passedLimit = 'files'
@@ -90,7 +91,7 @@ export async function* walkTree(access: SiteAccess, starts: readonly Start[]): A
           sink.child?.(child, line, column, childFile)
         },
       },
-      afterChunk,
+      options,
     )
     return passedLimit ? { ...outcome, passedLimit, problem: outcome.problem ?? LIMIT_PROBLEM[passedLimit] } : outcome
   }
@@ -103,7 +104,7 @@ export async function* walkTree(access: SiteAccess, starts: readonly Start[]): A
     files,
     (file, signal) => fetched.get(file) ?? access.get(file.url, { signal }),
   )) {
-    yield { file, reply, read: (sink = {}, afterChunk) => read(file, reply, sink, afterChunk) }
+    yield { file, reply, read: (sink = {}, options) => read(file, reply, sink, options) }
   }
 }
 
