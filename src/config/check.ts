@@ -2,6 +2,7 @@ import { closest, distance } from 'fastest-levenshtein'
 import type * as z from 'zod'
 import { UsageError } from '../model/errors.ts'
 import { type CheckedConfig, configSchema, groupSchema } from './schema.ts'
+import { serveSchema } from './serve.ts'
 
 /** What next-sitemap, @astrojs/sitemap and `sitemap` call our settings. */
 const OTHER_NAMES = new Map([
@@ -40,7 +41,15 @@ export function nearName(name: string, known: readonly string[]): string {
 function describe(issue: z.core.$ZodIssue): string[] {
   const path = issue.path.join('.')
   if (issue.code === 'unrecognized_keys') {
-    const known = Object.keys(path.startsWith('groups') ? groupSchema.shape : path ? {} : configSchema.shape)
+    const known = Object.keys(
+      path.startsWith('groups')
+        ? groupSchema.shape
+        : path === 'serve'
+          ? serveSchema.shape
+          : path
+            ? {}
+            : configSchema.shape,
+    )
     return issue.keys.map((key) => {
       const ours = OTHER_NAMES.get(key)
       return `\`${path ? `${path}.` : ''}${key}\` is not a setting.${ours ? ` Use \`${ours}\`.` : nearName(key, known)}`

@@ -2,6 +2,7 @@ import type { Entry } from '../model/entry.ts'
 import type { SourceInput } from '../model/source.ts'
 import type { GuardLimits } from '../rules/events.ts'
 import type { RuleSettings } from '../rules/rule.ts'
+import type { ChildLastmod, ServeConfig } from './serve.ts'
 
 /** One config drives `generate`, `serve`, the handler and the adapters. Paths are relative to the working folder. */
 export interface Config {
@@ -43,6 +44,8 @@ export interface Config {
   previous?: string
   guard?: Partial<GuardLimits>
   rules?: RuleSettings
+  /** For `createHandler` and `mapwright serve`. */
+  serve?: ServeConfig
 }
 
 export interface GroupConfig {
@@ -62,6 +65,8 @@ export interface GroupConfig {
   allowEmpty?: boolean
   /** `false` keeps this group out of the links that `locales` derives. */
   locales?: false
+  /** Gives a child's date in a served index. */
+  childLastmod?: ChildLastmod
 }
 
 /** `entry.loc` is absolute and encoded. */

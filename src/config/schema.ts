@@ -2,6 +2,8 @@ import * as z from 'zod'
 import { LIMITS } from '../model/limits.ts'
 import { isSource, type SourceInput } from '../model/source.ts'
 import type { Config, GroupConfig, Partition } from './config.ts'
+import { type ChildLastmod, serveSchema } from './serve.ts'
+import { callback } from './values.ts'
 
 // Names go into file names, URLs and XML comments, where `--` is not allowed.
 const GROUP_NAME = /^(?!.*--)[A-Za-z0-9](?:[\w-]{0,58}[A-Za-z0-9])?$/
@@ -26,7 +28,7 @@ const text = z.string().trim().min(1, { error: 'must not be empty' })
 
 export const groupSchema = z.strictObject({
   source,
-  partition: z.custom<Partition>((value) => typeof value === 'function', { error: 'must be a function' }).optional(),
+  partition: callback<Partition>().optional(),
   urlsPerFile: urlsPerFile.optional(),
   bytesPerFile: bytesPerFile.optional(),
   maxFiles: wholeNumber(LIMITS.entriesPerFile, 'the most that an index holds').optional(),
@@ -35,6 +37,7 @@ export const groupSchema = z.strictObject({
   news: z.strictObject({ name: text, language: text }).optional(),
   allowEmpty: z.boolean().optional(),
   locales: z.literal(false).optional(),
+  childLastmod: callback<ChildLastmod>().optional(),
 } satisfies Record<keyof GroupConfig, z.ZodType>)
 
 const groupName = z.string().regex(GROUP_NAME)
@@ -78,6 +81,7 @@ export const configSchema = z.strictObject({
     })
     .optional(),
   rules: z.record(z.string(), z.enum(['error', 'warning', 'info', 'off'])).optional(),
+  serve: serveSchema.optional(),
 } satisfies Record<keyof Config, z.ZodType>)
 
 export type CheckedConfig = z.output<typeof configSchema>

@@ -37,8 +37,11 @@ export interface Source {
 export interface Paging {
   /** The number of items that the source claims to have. */
   count(signal: AbortSignal): Promise<number>
-  /** One item for each offset from `start` up to `end`; fewer only where the source ends. */
-  range(start: number, end: number, signal: AbortSignal): Promise<unknown[]>
+  /**
+   * One item for each offset from `start` up to `end`; fewer only where the source ends.
+   * A batch that fails throws, unless `onGap` is there to hear of it: then its offsets hold `excluded` marks.
+   */
+  range(start: number, end: number, signal: AbortSignal, onGap?: (error: unknown) => void): Promise<unknown[]>
 }
 
 type Entries = Iterable<EntryInput> | AsyncIterable<EntryInput>

@@ -23,11 +23,17 @@ export function isChildName(name: string): boolean {
 
 /** Whether this config could write a file of this name. */
 export function mayWrite(settings: Settings, name: string): boolean {
-  if (name === settings.index) return true
-  const number = Number(/-(\d+)\.[a-z.]+$/.exec(name)?.[1])
-  return settings.groups.some((group) => {
-    const key = group.partition ? name.slice(`sitemap-${group.name}-`.length, name.lastIndexOf('-')) : ''
-    return childName(settings, group, number, key) === name
+  return name === settings.index || childrenNamed(settings, name).length > 0
+}
+
+/** The children that could have this name. There are several only where a partition's key can spell a group's name. */
+export function childrenNamed(settings: Settings, name: string): { group: Group; number: number }[] {
+  if (!isChildName(name)) return []
+  const numberStart = name.lastIndexOf('-')
+  const number = Number.parseInt(name.slice(numberStart + 1), 10)
+  return settings.groups.flatMap((group) => {
+    const key = group.partition ? name.slice(`sitemap-${group.name}-`.length, numberStart) : ''
+    return childName(settings, group, number, key) === name ? { group, number } : []
   })
 }
 

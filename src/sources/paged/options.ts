@@ -1,0 +1,80 @@
+import * as z from 'zod'
+import { nearName } from '../../config/check.ts'
+import { atLeast, callback, seconds } from '../../config/values.ts'
+import type { EntryInput } from '../../model/entry-input.ts'
+import { UsageError } from '../../model/errors.ts'
+
+type Eventually<Value> = Value | PromiseLike<Value>
+
+/** Database drivers give large counts as text or as a bigint. */
+export type Count = (call: { signal: AbortSignal }) => Eventually<number | bigint | string>
+
+interface SharedOptions<Item> {
+  /** One entry for each item, or nothing to leave the item out. Default: the item is the entry. */
+  map?: (item: Item) => EntryInput | null | undefined | false
+  /** The most items to ask for in one call. It never affects the files. Default: 100. */
+  batchSize?: number
+  /** For one call. Default: 15. */
+  timeoutSeconds?: number
+  /** How often a failed call is made again. Default: 3. */
+  retries?: number
+  /** The wait before the first retry, which then doubles. Default: 0.25. */
+  backoffSeconds?: number
+}
+
+export interface OffsetOptions<Item> extends SharedOptions<Item> {
+  count: Count
+  /** The items from `offset` on, in a stable order. Only an empty array means the end. */
+  fetch(call: { offset: number; limit: number; signal: AbortSignal }): Eventually<readonly Item[]>
+  /** The most calls at one time, over all the files being made. Default: 4. */
+  concurrency?: number
+}
+
+export interface CursorOptions<Item, Cursor = string> extends SharedOptions<Item> {
+  /** `cursor` is undefined at first, and then the previous batch's `next`. The last batch has `next: null`. */
+  fetchAfter(call: {
+    cursor: Cursor | undefined
+    limit: number
+    signal: AbortSignal
+  }): Eventually<{ items: readonly Item[]; next: Cursor | null | undefined }>
+  /** Checked against the items, where the API has one. */
+  count?: Count
+}
+
+const LONGEST_WAIT_SECONDS = 3600
+
+const shared = {
+  map: callback<(item: unknown) => unknown>().optional(),
+  batchSize: atLeast(1).default(100),
+  timeoutSeconds: seconds(0.001, LONGEST_WAIT_SECONDS).default(15),
+  retries: atLeast(0).default(3),
+  backoffSeconds: seconds(0, LONGEST_WAIT_SECONDS).default(0.25),
+}
+
+export const offsetSchema = z.strictObject({
+  ...shared,
+  count: callback<Count>(),
+  fetch: callback<OffsetOptions<unknown>['fetch']>(),
+  concurrency: atLeast(1).default(4),
+})
+
+export const cursorSchema = z.strictObject({
+  ...shared,
+  count: callback<Count>().optional(),
+  fetchAfter: callback<CursorOptions<unknown, unknown>['fetchAfter']>(),
+})
+
+export type OffsetSettings = z.output<typeof offsetSchema>
+export type CursorSettings = z.output<typeof cursorSchema>
+
+export function checkOptions<Schema extends z.ZodObject>(schema: Schema, options: unknown): z.output<Schema> {
+  const result = schema.safeParse(options ?? {})
+  if (result.success) return result.data
+  const problems = result.error.issues.flatMap((issue) =>
+    issue.code === 'unrecognized_keys'
+      ? issue.keys.map((key) => `\`${key}\` is not an option here.${nearName(key, Object.keys(schema.shape))}`)
+      : `\`${issue.path.join('.') || 'options'}\` ${issue.message}.`,
+  )
+  const forms = 'Give `count` and `fetch` to page by offset, or `fetchAfter` to page by cursor.'
+  throw new UsageError(`paged(): ${problems.join(' ')} ${forms}`)
+}
