@@ -46,7 +46,7 @@ export class Reading {
   malformed(cause: MalformedCause, detail: string, at: Position): void {
     const isCharacter = CHARACTER_CAUSES.includes(cause)
     this.isWellFormed = false
-    this.isStructureDamaged ||= !isCharacter
+    this.isStructureDamaged ||= !isCharacter && cause !== 'outside-root'
     // Both sides of a conflict in a row break the structure again, which is no new cause.
     if (this.hasMergeMarkers && !isCharacter && cause !== 'merge-markers') return
     this.hasMergeMarkers ||= cause === 'merge-markers'

@@ -7,6 +7,7 @@ import { isHtmlTag } from './sniff.ts'
 import type { TextWindow } from './text-window.ts'
 import type { SitemapKind } from './types.ts'
 import type { Closing, Element, XmlHandler } from './xml/element.ts'
+import { shown } from './xml/open-elements.ts'
 
 interface Layout {
   readonly kind: SitemapKind
@@ -34,6 +35,7 @@ export class SitemapDocument implements XmlHandler {
   private readonly reading: Reading
   private layout: Layout | undefined
   private root: Element | undefined
+  private isInSitemapRoot = false
   private mayHavePlainEntries = false
   /** The entry and the open elements inside it. */
   private readonly path: Element[] = []
@@ -57,13 +59,16 @@ export class SitemapDocument implements XmlHandler {
       this.entryDepth = depth
       this.entryLength = 0
       path.push(element)
-    } else if (depth === 1 && !layout.isFeed && isSitemapElement(element, root)) {
+    } else if (depth === 0 && LAYOUTS.has(element.name)) {
+      this.reading.malformed('other', `a second document of another kind, ${shown(element.tag)}`, element)
+    } else if (depth === 1 && this.isInSitemapRoot && isSitemapElement(element, root)) {
       reportUnknown(element.tag, element, root, this.reading)
     }
   }
 
   close(element: Element, closing: Closing): void {
     const { path } = this
+    if (element === this.root) this.isInSitemapRoot = this.mayHavePlainEntries = false
     if (!this.isInEntry) return
     path.pop()
     // Half a URL would pass for a whole one.
@@ -76,7 +81,7 @@ export class SitemapDocument implements XmlHandler {
 
   text(text: string, parent: Element, depth: number): void {
     if (this.isInEntry) this.add(text, Math.max(text.length, SHORTEST_TEXT))
-    else if (depth === 1 && !this.layout?.isFeed && text.trim() !== '') {
+    else if (depth === 1 && this.isInSitemapRoot && text.trim() !== '') {
       reportUnknown('#text', this.window, parent, this.reading)
     }
   }
@@ -100,6 +105,7 @@ export class SitemapDocument implements XmlHandler {
     if (!layout.isFeed) this.reading.checkNamespace('sitemap', root.namespace, root)
     this.layout = layout
     this.root = root
+    this.isInSitemapRoot = !layout.isFeed
     this.mayHavePlainEntries = layout.kind === 'urlset' && root.prefix === ''
   }
 

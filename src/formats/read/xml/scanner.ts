@@ -129,7 +129,7 @@ export class XmlScanner implements TagContext {
     const { innermost } = elements
     if (innermost || window.unread > 0) {
       const detail = `the file ends inside ${innermost ? shown(innermost.tag) : 'a tag or comment'}`
-      reading.malformed(innermost ? 'cut-off' : 'outside-root', detail, window.ahead(window.unread))
+      reading.malformed('cut-off', detail, window.ahead(window.unread))
     }
     elements.cut()
     window.advance(window.text.length)
