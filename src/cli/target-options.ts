@@ -1,0 +1,38 @@
+import { type Command, InvalidArgumentError } from 'commander'
+import { UsageError } from '../model/errors.ts'
+import type { TargetOptions } from '../site/open-target.ts'
+import { repeated, siteOption } from './options.ts'
+
+export interface TargetFlags {
+  site?: string
+  allowHost?: string[]
+  header?: string[]
+  userAgent?: string
+  timeout?: number
+}
+
+/** The options of every command that reads a target. */
+export function addTargetOptions(command: Command): Command {
+  return command
+    .addOption(siteOption())
+    .option('--allow-host <host>', 'another host that may be contacted; may be repeated', repeated)
+    .option('--header <header>', "'Name: value', sent to the target's origin alone; may be repeated", repeated)
+    .option('--user-agent <text>', 'the User-Agent to send')
+    .option('--timeout <seconds>', 'how long a server may stay silent (default: 30)', seconds)
+}
+
+export function targetOptionsOf({ site, allowHost, header, userAgent, timeout }: TargetFlags): TargetOptions {
+  return { site, allowHosts: allowHost, headers: Object.fromEntries((header ?? []).map(headerOf)), userAgent, timeout }
+}
+
+/** Not left to commander, whose message would repeat the value, and that is often a secret. */
+function headerOf(text: string): [string, string] {
+  const colon = text.indexOf(':')
+  if (colon < 1) throw new UsageError("A --header has no name. Write it as --header 'Name: value'.")
+  return [text.slice(0, colon).trim(), text.slice(colon + 1).trim()]
+}
+
+function seconds(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError('Give a number of seconds.')
+  return Number(text)
+}

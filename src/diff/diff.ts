@@ -1,0 +1,87 @@
+import { checkConfig } from '../config/check.ts'
+import type { Config } from '../config/config.ts'
+import { resolveGuard } from '../config/settings.ts'
+import type { Finding } from '../model/finding.ts'
+import { RuleEngine } from '../rules/engine.ts'
+import type { TreeCounts } from '../rules/events.ts'
+import { CHANGE_RULES } from '../rules/writing-rules.ts'
+import { UNKNOWN_SITE } from '../site/infer-site.ts'
+import { openTarget, type TargetOptions } from '../site/open-target.ts'
+import type { Target } from '../site/target.ts'
+import { type ChangeListener, tallyChanges } from './changes.ts'
+import { readSide } from './read-side.ts'
+import type { DiffReport } from './report.ts'
+import { UrlTable } from './url-table.ts'
+
+export interface DiffOptions extends TargetOptions, Pick<Config, 'guard' | 'rules'> {
+  /** Hears every added, removed and changed URL, in batches; the report holds only the first few. */
+  readonly onChanges?: ChangeListener
+}
+
+/** Compares the URLs of two targets, whatever files they are spread over, and runs the guard on the counts. */
+export async function diff(before: string | URL, after: string | URL, options: DiffOptions = {}): Promise<DiffReport> {
+  const { guard, rules = {} } = checkConfig({ guard: options.guard, rules: options.rules })
+  const targets = await openBoth(before, after, options)
+  const table = new UrlTable()
+  const old = await readSide(targets.before, 'before', table, options.signal)
+  const now = await readSide(targets.after, 'after', table, options.signal)
+  const isWhole = { before: old.unread.length === 0, after: now.unread.length === 0 }
+  const complete = isWhole.before && isWhole.after
+  const { examples, ...counts } = await tallyChanges(table, isWhole, options.onChanges)
+
+  function guardFindings(): Finding[] {
+    const { site, isSiteNamed, name } = targets.after
+    const engine = new RuleEngine({
+      job: 'read',
+      site,
+      isSiteNamed,
+      now: Date.now(),
+      rules: CHANGE_RULES,
+      settings: rules,
+    })
+    const place = (): { file: string } => ({ file: name })
+    engine.emit('change', { before: old.counts, after: now.counts, limits: resolveGuard(guard), place })
+    return engine.findings()
+  }
+
+  return {
+    version: 1,
+    targets: { before: targets.before.name, after: targets.after.name },
+    complete,
+    ...counts,
+    files: { before: old.files, after: now.files },
+    groups: groupRows(old.counts, now.counts),
+    examples,
+    unread: [
+      ...old.unread.map((file) => ({ side: 'before' as const, ...file })),
+      ...now.unread.map((file) => ({ side: 'after' as const, ...file })),
+    ],
+    findings: complete ? guardFindings() : [],
+    notes: [
+      ...old.notes.map((note) => (now.notes.includes(note) ? note : `Before: ${note}`)),
+      ...now.notes.filter((note) => !old.notes.includes(note)).map((note) => `After: ${note}`),
+    ],
+  }
+}
+
+/** With no site named, a URL on another origin than `before` is taken for a preview of it. */
+async function openBoth(
+  beforeName: string | URL,
+  afterName: string | URL,
+  options: TargetOptions,
+): Promise<{ before: Target; after: Target }> {
+  const before = await openTarget(beforeName, options)
+  const after = await openTarget(afterName, options)
+  const isPreview = !after.folder && before.site !== UNKNOWN_SITE && after.site.origin !== before.site.origin
+  return { before, after: isPreview ? await openTarget(afterName, { ...options, site: before.site.url }) : after }
+}
+
+function groupRows(before: TreeCounts, after: TreeCounts): DiffReport['groups'] {
+  return [...new Set([...after.groups.keys(), ...before.groups.keys()])]
+    .filter((name) => name !== '')
+    .map((name) => ({
+      name,
+      before: before.groups.get(name)?.urls ?? null,
+      after: after.groups.get(name)?.urls ?? null,
+    }))
+}

@@ -1,0 +1,77 @@
+import type { Entry } from '../model/entry.ts'
+import { Fingerprint, FingerprintMap } from '../model/fingerprints.ts'
+import type { ChangedPart } from './report.ts'
+import { extensionsSignature, hintsSignature, lastmodSignature } from './signatures.ts'
+import { UrlStore } from './url-store.ts'
+
+export type Side = 'before' | 'after'
+
+export const PARTS: readonly ChangedPart[] = ['lastmod', 'hints', 'extensions']
+
+// A row is a word of flags, then each side's signature of each part.
+const FIRST_WORD = { before: 1, after: 1 + PARTS.length }
+const ROW_WORDS = 1 + 2 * PARTS.length
+const PAGE_ROWS = 16_384
+const LISTED = { before: 1, after: 2 }
+const LISTED_OUTSIDE_NEWS = { before: 4, after: 8 }
+
+/** One row for each distinct URL of either side, in the order first seen, with no string kept on the heap. */
+export class UrlTable {
+  readonly distinct: Record<Side, number> = { before: 0, after: 0 }
+  readonly outsideNews: Record<Side, number> = { before: 0, after: 0 }
+  readonly urls = new UrlStore()
+  private readonly rows = new FingerprintMap()
+  private readonly pages: Uint32Array[] = []
+  /** The latest side that had a URL with these very extensions, so that a duplicate entry adds nothing. */
+  private readonly summed = new FingerprintMap()
+  private readonly key = new Fingerprint()
+
+  add(side: Side, href: string, entry: Entry, isNews: boolean): void {
+    const row = this.rowOf(href)
+    const page = this.pageOf(row)
+    const start = (row % PAGE_ROWS) * ROW_WORDS
+    const flags = page[start] as number
+    if (!(flags & LISTED[side])) this.distinct[side]++
+    if (!isNews && !(flags & LISTED_OUTSIDE_NEWS[side])) this.outsideNews[side]++
+    page[start] = flags | LISTED[side] | (isNews ? 0 : LISTED_OUTSIDE_NEWS[side])
+    // A page may stand in several files, and their order must not count.
+    const at = start + FIRST_WORD[side]
+    page[at] = Math.max(page[at] as number, lastmodSignature(entry))
+    page[at + 1] = Math.max(page[at + 1] as number, hintsSignature(entry))
+    const extensions = extensionsSignature(entry)
+    if (extensions !== 0 && this.isFirstWith(extensions, side)) page[at + 2] = (page[at + 2] as number) + extensions
+  }
+
+  isOn(side: Side, row: number): boolean {
+    return (this.word(row, 0) & LISTED[side]) !== 0
+  }
+
+  /** `part` is a position in `PARTS`. */
+  differsIn(part: number, row: number): boolean {
+    return this.word(row, FIRST_WORD.before + part) !== this.word(row, FIRST_WORD.after + part)
+  }
+
+  private rowOf(href: string): number {
+    const known = this.rows.get(this.key.of(href))
+    if (known !== 0) return known - 1
+    const row = this.rows.size
+    this.rows.set(this.key, row + 1)
+    this.urls.add(href)
+    if (row % PAGE_ROWS === 0) this.pages.push(new Uint32Array(PAGE_ROWS * ROW_WORDS))
+    return row
+  }
+
+  /** `key` is still the URL's. */
+  private isFirstWith(extensions: number, side: Side): boolean {
+    this.key.low ^= extensions
+    return this.summed.set(this.key, LISTED[side]) !== LISTED[side]
+  }
+
+  private pageOf(row: number): Uint32Array {
+    return this.pages[Math.floor(row / PAGE_ROWS)] as Uint32Array
+  }
+
+  private word(row: number, offset: number): number {
+    return this.pageOf(row)[(row % PAGE_ROWS) * ROW_WORDS + offset] as number
+  }
+}

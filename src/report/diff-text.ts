@@ -1,0 +1,77 @@
+import type { Change, DiffReport } from '../diff/report.ts'
+import { countOf, formatNumber, printable, shorten } from '../model/text.ts'
+import { unreadLines } from '../site/list-tree.ts'
+import { findingText, type TextStyle } from './finding-text.ts'
+
+const SIGNS: Record<Change, string> = { added: '+', removed: '-', changed: '~' }
+
+export function diffText(report: DiffReport, style: TextStyle): string {
+  const sections = [
+    sidesText(report),
+    groupsText(report),
+    ...(['added', 'removed', 'changed'] as const).map((change) => changeText(change, report, style)),
+    diffProblemsText(report, style),
+    diffSummary(report),
+  ]
+  return `${sections.filter(Boolean).join('\n\n')}\n`
+}
+
+/** Why the exit code is not 0, and what else is worth knowing. Empty when there is nothing. */
+export function diffProblemsText(report: DiffReport, style: TextStyle): string {
+  const unread = (['before', 'after'] as const).map((side) => {
+    const files = report.unread.filter((file) => file.side === side)
+    const effect = `so no URL is counted as ${side === 'before' ? 'added' : 'removed'}`
+    const heading = `${countOf(files.length, 'file')} of ${report.targets[side]} could not be read whole, ${effect}:`
+    return files.length > 0 ? [heading, ...unreadLines(files)].map(printable).join('\n') : ''
+  })
+  const notes = report.notes.map((note) => style.colors.dim(printable(note))).join('\n')
+  return [...report.findings.map((finding) => findingText(finding, style)), ...unread, notes]
+    .filter(Boolean)
+    .join('\n\n')
+}
+
+export function diffSummary({ urls, complete, undecided }: DiffReport): string {
+  const counts = `${formatNumber(urls.added)} added, ${formatNumber(urls.removed)} removed, ${formatNumber(urls.changed)} changed`
+  const summary = `${countOf(urls.before, 'URL')} before, ${formatNumber(urls.after)} after: ${counts}`
+  return complete
+    ? `${summary}.`
+    : `${summary}, ${formatNumber(undecided)} undecided. Incomplete: the guard did not run.`
+}
+
+function sidesText({ targets, urls, files }: DiffReport): string {
+  const row = (side: 'before' | 'after'): string[] => [
+    side,
+    printable(targets[side]),
+    countOf(urls[side], 'URL'),
+    countOf(files[side], 'file'),
+  ]
+  return table([row('before'), row('after')], 2)
+}
+
+function groupsText({ groups }: DiffReport): string {
+  const cell = (count: number | null): string => (count === null ? '-' : formatNumber(count))
+  const rows = groups.map(({ name, before, after }) => [printable(shorten(name, 60)), cell(before), cell(after)])
+  return rows.length > 0 ? table([['group', 'before', 'after'], ...rows], 1) : ''
+}
+
+function changeText(change: Change, { urls, examples, changedIn }: DiffReport, { colors }: TextStyle): string {
+  if (urls[change] === 0) return ''
+  const paint = { added: colors.green, removed: colors.red, changed: colors.yellow }[change]
+  const parts = Object.entries(changedIn).flatMap(([part, count]) => (count ? `${part} ${formatNumber(count)}` : []))
+  const more = urls[change] - examples[change].length
+  return [
+    colors.bold(`${formatNumber(urls[change])} ${change}`) + (change === 'changed' ? ` (${parts.join(', ')})` : ''),
+    ...examples[change].map((url) => `  ${paint(SIGNS[change])} ${printable(shorten(url, 300))}`),
+    ...(more > 0 ? [colors.dim(`  ... ${formatNumber(more)} more; --list ${change} prints them all`)] : []),
+  ].join('\n')
+}
+
+/** The first `textColumns` are set to the left, and the numbers after them to the right. */
+function table(rows: string[][], textColumns: number): string {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  )
+  const pad = (cell: string, column: number): string =>
+    column < textColumns ? cell.padEnd(widths[column] ?? 0) : cell.padStart(widths[column] ?? 0)
+  return rows.map((row) => row.map(pad).join('  ')).join('\n')
+}
