@@ -47,6 +47,8 @@ export class Intake {
   readonly listed: ListedUrls
   /** The first few invalid entries, in the order they came. */
   readonly invalid: InvalidEntry[] = []
+  /** The ids of the rules that made an entry invalid. */
+  readonly refusingRules = new Set<string>()
   private readonly normaliser: Normaliser
   private readonly current: CurrentEntry
   private readonly exclusions: readonly Exclusion[]
@@ -146,7 +148,9 @@ export class Intake {
   private hear({ rule, subject, severity, occurrence }: Verdict): void {
     const { current } = this
     const isAboutEntry = subject === current || 'problem' in subject
-    if (severity !== 'error' || !isAboutEntry || current.isRefused) return
+    if (severity !== 'error' || !isAboutEntry) return
+    this.refusingRules.add(rule.id)
+    if (current.isRefused) return
     current.isRefused = true
     if (this.invalid.length < MOST_LISTED) {
       this.invalid.push({

@@ -1,0 +1,104 @@
+import { resolveSettings } from '../config/settings.ts'
+import { type DataError, isMapwrightError, UsageError } from '../model/errors.ts'
+import { Build } from './build.ts'
+import { ChildWriter } from './child-writer.ts'
+import { diskError } from './disk/disk-error.ts'
+import { Spool } from './disk/spool.ts'
+import { Stage } from './disk/stage.ts'
+import { Workspace } from './disk/workspace.ts'
+import { applyGuard } from './guard.ts'
+import { inIndexOrder } from './index-file.ts'
+import { type GenerateOptions, splitOptions } from './options.ts'
+import type { OutsideSitemaps } from './outside-sitemaps.ts'
+import type { Selection } from './previous/kept-groups.ts'
+import { type Previous, readHistory } from './previous/previous.ts'
+import { holdStreamErrors } from './read-source.ts'
+import { type Draft, release } from './release.ts'
+import { GenerateError, type GenerateReport } from './report.ts'
+import { Run } from './run.ts'
+import { checkWhatWasRead } from './verdict.ts'
+
+/**
+ * Writes a site's sitemap into `out`. It publishes everything or nothing: when the data is at fault it throws a
+ * `GenerateError`, which holds the report, and when the config or the disk is, a `UsageError`.
+ */
+export async function generate(options: GenerateOptions): Promise<GenerateReport> {
+  const [config, runOptions] = splitOptions(options)
+  const settings = resolveSettings(config)
+  const { out } = settings
+  if (out === undefined && !runOptions.dryRun) {
+    throw new UsageError(
+      'There is no output folder. Pass --out with the folder that is served at the site, or set `out`.',
+    )
+  }
+  for (const { source } of settings.groups) holdStreamErrors(source)
+  try {
+    const run = new Run(settings, runOptions)
+    return await generateIn(runOptions.dryRun ? Workspace.temporary() : await Workspace.claim(out as string), run)
+  } catch (error) {
+    throw diskError(error, out ?? 'the temporary folder')
+  }
+}
+
+async function generateIn(workspace: Workspace, run: Run): Promise<GenerateReport> {
+  const { dryRun, signal } = run.options
+  const spool = new Spool(workspace.path)
+  const stage = new Stage(run.settings.out, dryRun ? undefined : workspace.path)
+  try {
+    // An abort does not wait for a stuck source. Publishing is brief, and is left to finish.
+    const draft = await untilAborted(() => makeDraft(run, stage, spool), signal)
+    await release(run, draft, stage, workspace.path)
+    return run.report(!dryRun)
+  } catch (error) {
+    throw isMapwrightError(error) && error.exitCode === 1
+      ? new GenerateError(run.report(false), error as DataError)
+      : error
+  } finally {
+    run.end()
+    await stage.abandon()
+    spool.close()
+    workspace.release()
+  }
+}
+
+async function makeDraft(run: Run, stage: Stage, spool: Spool): Promise<Draft> {
+  const outside = await outsideSitemapsOf(run)
+  const history = await readHistory(run, outside.urls)
+  const { rebuilt, kept } = await selectionOf(run, history.local)
+  const writer = new ChildWriter(run, stage, spool)
+  for (const child of kept) writer.keep(child)
+  await new Build(run, writer, stage, spool).write(rebuilt)
+  // With groups kept, the links of their pages are not all known.
+  run.intake.engine.emit('end', { isComplete: kept.length === 0 })
+  const children = inIndexOrder(run, writer.children)
+  checkWhatWasRead(
+    run,
+    children.reduce((urls, child) => urls + child.urls, 0),
+  )
+  applyGuard(run, history.previous, children)
+  return { children, outside, history }
+}
+
+// These two need the reader, which most runs never load.
+
+async function outsideSitemapsOf({ settings }: Run): Promise<OutsideSitemaps> {
+  if (!settings.outsideSitemaps) return { rows: [], forRobots: [], urls: new Set() }
+  return (await import('./outside-sitemaps.ts')).readOutsideSitemaps(settings)
+}
+
+async function selectionOf(run: Run, local: Previous | undefined): Promise<Selection> {
+  const only = [run.options.only ?? []].flat()
+  if (only.length === 0) return { rebuilt: run.settings.groups, kept: [] }
+  return (await import('./previous/kept-groups.ts')).selectGroups(run, only, local)
+}
+
+function untilAborted<Result>(work: () => Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
+  signal?.throwIfAborted()
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason)
+    signal?.addEventListener('abort', abort)
+    work()
+      .then(resolve, reject)
+      .finally(() => signal?.removeEventListener('abort', abort))
+  })
+}

@@ -1,0 +1,51 @@
+import { formatNumber } from '../model/text.ts'
+import type { TreeCounts } from '../rules/events.ts'
+import { at } from '../rules/rule.ts'
+import type { ChildFile } from './child-writer.ts'
+import type { Previous } from './previous/previous.ts'
+import type { Run } from './run.ts'
+import { findingsError } from './verdict.ts'
+
+/** Compares what is about to be published with the previous output, and throws on a runaway change. */
+export function applyGuard(run: Run, previous: Previous | undefined, children: readonly ChildFile[]): void {
+  const { settings, intake } = run
+  if (previous?.counts === undefined) {
+    const remedy = settings.previous
+      ? `${settings.previous} (--previous)`
+      : 'the output folder. Where builds start empty, pass --previous with the live site'
+    run.note(`The guard was skipped: there is no readable sitemap to compare with in ${remedy}.`)
+    return
+  }
+  const before = previous.counts
+  const after = countsOf(children, settings.groups)
+  const known = new Set(intake.engine.findings().map(({ rule }) => rule))
+  intake.engine.emit('change', { ...at({ file: previous.location }), before, after, limits: settings.guard })
+  const failing = intake.engine.findings().filter(({ rule, severity }) => severity === 'error' && !known.has(rule))
+  run.guard = failing.length === 0 ? 'passed' : run.options.acceptChanges ? 'accepted' : 'stopped'
+  if (run.guard === 'stopped') throw findingsError(failing)
+  if (run.guard === 'accepted') {
+    run.note(`The change from ${formatNumber(before.urls)} to ${formatNumber(after.urls)} URLs was accepted.`)
+  }
+}
+
+interface CountedFile {
+  readonly group?: string
+  readonly isNews: boolean
+  readonly urls: number
+}
+
+/** `declared` groups count even without a file, so that one that became empty is seen to have dropped. */
+export function countsOf(
+  files: readonly CountedFile[],
+  declared: readonly { name: string; news?: unknown }[] = [],
+): TreeCounts {
+  const groups = new Map(declared.map(({ name, news }) => [name, { urls: 0, isNews: news !== undefined }]))
+  let urls = 0
+  for (const file of files) {
+    urls += file.urls
+    // Another tool's news files have no group, but are as exempt as ours.
+    const name = file.group ?? (file.isNews ? ':news' : undefined)
+    if (name !== undefined) groups.set(name, { urls: (groups.get(name)?.urls ?? 0) + file.urls, isNews: file.isNews })
+  }
+  return { urls, files: files.length, groups, isOurs: files.some(({ group }) => group !== undefined) }
+}

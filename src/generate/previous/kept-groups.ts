@@ -1,0 +1,70 @@
+import { join } from 'node:path'
+import { Readable } from 'node:stream'
+import { nearName } from '../../config/check.ts'
+import type { Group } from '../../config/settings.ts'
+import { readSitemap } from '../../formats/read/read-sitemap.ts'
+import { UsageError } from '../../model/errors.ts'
+import { isChildName } from '../../pipeline/layout.ts'
+import type { ChildFile } from '../child-writer.ts'
+import { hashOf, readUnpacked } from '../disk/stage.ts'
+import type { Run } from '../run.ts'
+import type { Previous, PreviousChild } from './previous.ts'
+
+export interface Selection {
+  readonly rebuilt: readonly Group[]
+  readonly kept: readonly ChildFile[]
+}
+
+/** For `only`: takes over the other groups' files, and lists their URLs so that the rebuilt group repeats none. */
+export async function selectGroups(run: Run, only: readonly string[], local: Previous | undefined): Promise<Selection> {
+  const { groups, out } = run.settings
+  const names = groups.map(({ name }) => name).filter(Boolean)
+  for (const name of only.filter((name) => !names.includes(name))) {
+    throw new UsageError(
+      `There is no group "${name}".${nearName(name, names)} The groups are: ${names.join(', ') || 'none'}.`,
+    )
+  }
+  const rebuilt = groups.filter(({ name }) => only.includes(name))
+  const others = groups.filter((group) => !rebuilt.includes(group))
+  const children = [...(local?.children.values() ?? [])]
+  const kept: ChildFile[] = []
+  for (const group of others) {
+    const files = children.filter((child) => child.group === group.name)
+    if (files.length === 0 && !group.allowEmpty && !group.news) checkMayBeMissing(run, group)
+    for (const file of files) kept.push(await keep(run, group, file, out as string))
+  }
+  return { rebuilt, kept }
+}
+
+function checkMayBeMissing(run: Run, { label }: Group): void {
+  if (!run.options.acceptChanges) {
+    throw new UsageError(
+      `--only keeps the other groups, but the output folder has no files of ${label}. Run once without --only, or pass --accept-changes to publish an index without it.`,
+    )
+  }
+  run.note(`The index lacks ${label}, which has not been built yet.`)
+}
+
+async function keep(
+  run: Run,
+  group: Group,
+  { name, hash, urls, isNews }: PreviousChild,
+  out: string,
+): Promise<ChildFile> {
+  const { site } = run.settings
+  const { listed } = run.intake
+  const bytes = isChildName(name) ? await readUnpacked(join(out, name)) : undefined
+  const refusal = (why: string): UsageError =>
+    new UsageError(`--only cannot keep ${name}: ${why}. Run once without --only.`)
+  if (!bytes || hashOf([bytes]) !== hash) throw refusal('it is missing, or is not the file that the index describes')
+  await readSitemap(Readable.from([bytes]), {
+    entry(entry) {
+      if (!entry.loc.startsWith(site.origin) && run.settings.rules['loc-other-origin'] === undefined) {
+        throw refusal('it was written for another site')
+      }
+      listed.isDuplicate(entry, entry.loc.startsWith(`${site.origin}/`) ? site.origin : '', group)
+      listed.addLatest(entry, false)
+    },
+  })
+  return { name, group: group.name, isNews, urls, bytes: bytes.length, hash }
+}

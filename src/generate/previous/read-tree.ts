@@ -1,0 +1,105 @@
+import { existsSync } from 'node:fs'
+import { type ChildMark, type FileMark, parseChildMark, parseFileMark } from '../../formats/marks.ts'
+import { fitsSchema, parseW3cDate } from '../../model/date.ts'
+import { UsageError } from '../../model/errors.ts'
+import { detached } from '../../model/text.ts'
+import { discover } from '../../site/discover.ts'
+import { openTarget } from '../../site/open-target.ts'
+import type { Target } from '../../site/target.ts'
+import { type Start, type Visit, type VisitOutcome, walkTree } from '../../site/walk.ts'
+import { countsOf } from '../guard.ts'
+import type { Run } from '../run.ts'
+import type { Previous, PreviousChild } from './previous.ts'
+
+interface FileContent {
+  readonly outcome: VisitOutcome
+  readonly mark: FileMark | undefined
+  /** The marks that follow the children of an index, with each child's date. */
+  readonly childMarks: readonly (ChildMark & { readonly lastmod?: string })[]
+  readonly newsEntries: number
+}
+
+/** Reads the sitemap in a folder or on a live site. Our own index tells all by its marks; any other tree is counted. */
+export async function readTree(
+  run: Run,
+  location: string,
+  outsideUrls: ReadonlySet<string>,
+): Promise<Previous | undefined> {
+  const { site, index } = run.settings
+  if (!/^https?:\/\//i.test(location) && !existsSync(location)) {
+    if (run.options.acceptChanges) return undefined
+    throw new UsageError(`There is no folder ${location} to compare with. Give --previous a folder or a full URL.`)
+  }
+  const target = await openTarget(location, { site: site.url })
+  const children = new Map<string, PreviousChild>()
+  let isSound = true
+  for await (const visit of walkTree(target, await startsOf(target, site.url + index))) {
+    const { url, parent } = visit.file
+    const { outcome, mark, childMarks, newsEntries } = await readFile(visit)
+    if (outsideUrls.has(url) || outcome.sameAs) continue
+    // The tree of another config in the same place is not this one's past.
+    if (!parent && !target.start && mark && mark.index !== index) return undefined
+    if (!isReadable(run, url, outcome, target)) {
+      isSound = false
+      if (!parent) break
+    } else if (outcome.result?.kind !== 'index') {
+      const name = url.startsWith(site.url) ? url.slice(site.url.length) : url
+      const urls = outcome.result?.entries ?? 0
+      children.set(name, { name, group: mark?.group, isNews: mark?.isNews ?? (urls > 0 && newsEntries === urls), urls })
+    } else if (!parent && mark && childMarks.length > 0 && childMarks.every(({ hash }) => hash)) {
+      for (const { child: name, urls = 0, isNews = false, ...rest } of childMarks)
+        children.set(name, { name, urls, isNews, ...rest })
+      break
+    }
+  }
+  const counts = countsOf([...children.values()])
+  if (counts.urls === 0) return undefined
+  return { location, children, counts: isSound ? counts : undefined }
+}
+
+/** Our own index's name comes first. Where it is absent, another tool's sitemap may stand under another. */
+async function startsOf(target: Target, indexUrl: string): Promise<Start[]> {
+  if (target.start) return [target.start]
+  const reply = await target.get(indexUrl)
+  const isAbsent = reply.status === 404 || reply.status === 410 || /html/.test(reply.headers['content-type'] ?? '')
+  const others = isAbsent ? (await discover(target)).filter(({ url }) => url !== indexUrl && target.reach(url)) : []
+  if (others.length === 0 && reply.status !== 404 && reply.status !== 410) return [{ url: indexUrl, reply }]
+  reply.close()
+  return others
+}
+
+async function readFile(visit: Visit): Promise<FileContent> {
+  let mark: FileMark | undefined
+  let lastmod: string | undefined
+  let newsEntries = 0
+  const childMarks: (ChildMark & { lastmod?: string })[] = []
+  const outcome = await visit.read({
+    entry(entry) {
+      if (entry.news) newsEntries++
+    },
+    child(child) {
+      const date = child.lastmod ?? ''
+      lastmod = !Number.isNaN(parseW3cDate(date)) && fitsSchema(date) ? detached(date) : undefined
+    },
+    comment(text) {
+      mark ??= parseFileMark(text)
+      const childMark = parseChildMark(text)
+      if (childMark) childMarks.push({ ...childMark, lastmod })
+    },
+  })
+  return { outcome, mark, childMarks, newsEntries }
+}
+
+/** A broken sitemap only warns, since this run is its repair. One that could not be reached may be sound. */
+function isReadable(run: Run, url: string, outcome: VisitOutcome, target: Target): boolean {
+  const problem = outcome.problem ?? (outcome.result?.isWellFormed === false ? 'is not well-formed XML' : undefined)
+  if (problem === undefined) return true
+  const isOutOfReach = !target.folder && (outcome.isTransient || outcome.status === 401 || outcome.status === 403)
+  if (isOutOfReach && !run.options.acceptChanges) {
+    throw new UsageError(
+      `The previous sitemap could not be read from ${target.name}: ${url}: ${problem}. Check --previous and run again, or pass --accept-changes to publish without the guard.`,
+    )
+  }
+  run.note(`Warning: the previous sitemap ${url} cannot be compared: ${problem}.`, 'previous')
+  return false
+}

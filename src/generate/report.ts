@@ -1,0 +1,53 @@
+import { DataError } from '../model/errors.ts'
+import type { Finding } from '../model/finding.ts'
+import type { InvalidEntry } from '../pipeline/intake.ts'
+import type { UrlCounts } from '../pipeline/ledger.ts'
+
+export type FileChange = 'added' | 'changed' | 'unchanged' | 'removed'
+
+export interface GeneratedFile {
+  readonly name: string
+  /** Absent for an unnamed source and for a removed file. */
+  readonly group?: string
+  readonly urls: number
+  /** Before gzip. */
+  readonly bytes: number
+  /** Against the previous output. */
+  readonly change: FileChange
+}
+
+export type GuardOutcome = 'passed' | 'stopped' | 'accepted' | 'skipped'
+
+export interface GenerateReport {
+  readonly version: 1
+  /** The URL to submit. */
+  readonly index: string
+  /** False after a failure, and in a dry run. */
+  readonly published: boolean
+  /** read = written + duplicate + excluded + invalid. Groups that `only` kept are not counted. */
+  readonly urls: UrlCounts
+  /** How many were excluded for each reason. */
+  readonly excluded: Readonly<Record<string, number>>
+  readonly groups: readonly ({ readonly name: string } & UrlCounts)[]
+  /** The files that hold pages. An index is not among them. */
+  readonly files: readonly GeneratedFile[]
+  readonly findings: readonly Finding[]
+  /** The first 20 invalid entries. */
+  readonly invalid: readonly InvalidEntry[]
+  readonly guard: GuardOutcome
+  /** Sentences for the user, such as the line to add to robots.txt. */
+  readonly notes: readonly string[]
+  /** Why nothing was published. */
+  readonly error?: string
+}
+
+/** The data stopped the run, and the published files are as they were. */
+export class GenerateError extends DataError {
+  override readonly name: string = 'GenerateError'
+  readonly report: GenerateReport
+
+  constructor(report: GenerateReport, cause: DataError) {
+    super(cause.message, { cause: cause.cause })
+    this.report = { ...report, error: cause.message }
+  }
+}

@@ -1,0 +1,63 @@
+import type { Group, Settings } from '../config/settings.ts'
+import { formatMoment } from '../model/date.ts'
+import { Intake } from '../pipeline/intake.ts'
+import { type Ledger, sumLedgers } from '../pipeline/ledger.ts'
+import { type RunOptions, runTime } from './options.ts'
+import type { GeneratedFile, GenerateReport, GuardOutcome } from './report.ts'
+import { RobotsFile } from './robots-file.ts'
+
+/** What the steps of one run share, and what they have learned so far. */
+export class Run {
+  readonly settings: Settings
+  readonly options: RunOptions
+  /** The run's time, as it is written into files. */
+  readonly moment = formatMoment(runTime())
+  readonly robots: RobotsFile
+  readonly intake: Intake
+  readonly ledgers = new Map<Group, Ledger>()
+  /** Aborted when the run ends for any reason, which cancels what the sources still have under way. */
+  readonly signal: AbortSignal
+  files: readonly GeneratedFile[] = []
+  guard: GuardOutcome = 'skipped'
+  private readonly notes = new Map<string, string>()
+  private readonly controller = new AbortController()
+
+  constructor(settings: Settings, options: RunOptions) {
+    this.settings = settings
+    this.options = options
+    this.signal = this.controller.signal
+    this.robots = new RobotsFile(settings, this.note)
+    // News ages by the real clock, whatever time the build claims.
+    this.intake = new Intake(settings, Date.now(), this.robots.exclusion)
+  }
+
+  /** Of several notes on one topic, only the first is kept. */
+  readonly note = (message: string, topic = message): void => {
+    if (!this.notes.has(topic)) this.notes.set(topic, message)
+  }
+
+  end(): void {
+    this.controller.abort()
+  }
+
+  total(): Ledger {
+    return sumLedgers(this.ledgers.values())
+  }
+
+  report(published: boolean): GenerateReport {
+    const total = this.total()
+    return {
+      version: 1,
+      index: this.settings.site.url + this.settings.index,
+      published,
+      urls: total.counts(),
+      excluded: Object.fromEntries(total.reasons),
+      groups: [...this.ledgers].map(([{ name }, ledger]) => ({ name, ...ledger.counts() })),
+      files: this.files,
+      findings: this.intake.engine.findings(),
+      invalid: this.intake.invalid,
+      guard: this.guard,
+      notes: [...this.intake.notes(), ...this.notes.values()],
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import { statSync } from 'node:fs'
+import { DataError, UsageError } from '../model/errors.ts'
+import { defineSource, type Source } from '../model/source.ts'
+import { fromFile, fromStdin } from './file.ts'
+
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory()
+  } catch {
+    // Reading it as a file tells the user what is wrong.
+    return false
+  }
+}
+
+/** The inputs of the command line, one after another: list files, sitemaps, folders of built HTML, and `-`. */
+export function fromInputs(inputs: readonly string[]): Source {
+  const url = inputs.find((input) => /^https?:\/\//i.test(input))
+  if (url) {
+    throw new UsageError(
+      `${url} is a URL, but an input is a file or a folder. To name the site, use --site. To read a live sitemap, pipe \`mapwright urls --format ndjson\` in; to read live pages, use crawl() in a config.`,
+    )
+  }
+  if (inputs.indexOf('-') !== inputs.lastIndexOf('-')) throw new UsageError('stdin can be read only once. Give - once.')
+  return defineSource(async function* (context) {
+    for (const input of inputs) {
+      let isEmpty = true
+      for await (const batch of (await sourceOf(input)).read(context)) {
+        isEmpty &&= batch.items.length === 0
+        yield batch
+      }
+      if (isEmpty) {
+        throw new DataError(
+          `${input === '-' ? 'stdin' : input} is empty of entries, and an empty input is never published. Check what made it.`,
+        )
+      }
+    }
+  })
+}
+
+async function sourceOf(input: string): Promise<Source> {
+  if (input === '-') return fromStdin()
+  return isFolder(input) ? (await import('./html.ts')).fromHtml(input) : fromFile(input)
+}
