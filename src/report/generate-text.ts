@@ -1,0 +1,72 @@
+import type { GeneratedFile, GenerateReport } from '../generate/report.ts'
+import { countOf, formatNumber, printable } from '../model/text.ts'
+import { type Colors, findingText } from './finding-text.ts'
+
+const MOST_FILE_ROWS = 8
+const MOST_PLACES = 3
+
+export function generateText(report: GenerateReport, colors: Colors): string {
+  // A failed run's errors are in its error message.
+  const findings = report.findings
+    .filter(({ severity }) => severity !== 'error' || report.error === undefined)
+    .map((finding) =>
+      finding.severity === 'error' ? finding : { ...finding, places: finding.places.slice(0, MOST_PLACES) },
+    )
+  const outcome = report.published
+    ? `${colors.green('Published')} ${report.index}`
+    : `${report.error ? '' : 'Dry run. '}Nothing was published.`
+  const blocks = [
+    filesText(report, colors),
+    ...findings.map((finding) => findingText(finding, { colors })),
+    `${ledgerText(report)}\n${outcome}`,
+  ]
+  return `${blocks.filter(Boolean).join('\n\n')}\n`
+}
+
+function ledgerText({ urls, excluded }: GenerateReport): string {
+  const reasons = Object.entries(excluded).map(([reason, count]) => `${formatNumber(count)} ${printable(reason)}`)
+  const parts = [
+    `${formatNumber(urls.written)} written`,
+    `${formatNumber(urls.duplicate)} duplicate`,
+    `${formatNumber(urls.excluded)} excluded${reasons.length > 0 ? ` (${reasons.join(', ')})` : ''}`,
+    `${formatNumber(urls.invalid)} invalid`,
+  ]
+  return `${countOf(urls.read, 'URL')} read: ${parts.join(', ')}.`
+}
+
+function filesText({ files, index }: GenerateReport, colors: Colors): string {
+  if (files.length === 0) return ''
+  const indexName = index.slice(index.lastIndexOf('/') + 1)
+  const listed = files.filter(({ change }) => change !== 'removed')
+  const hasIndex = listed[0]?.name !== indexName
+  // What changed is what the reader came for.
+  const ranked = [...files].sort(
+    (first, second) => Number(first.change === 'unchanged') - Number(second.change === 'unchanged'),
+  )
+  const shown = new Set(files.length > MOST_FILE_ROWS ? ranked.slice(0, MOST_FILE_ROWS - 1) : files)
+  const rest = files.filter((file) => !shown.has(file))
+  const rows = files.filter((file) => shown.has(file)).map((file) => rowOf(file.name, [file]))
+  if (rest.length > 0) rows.push(rowOf(`... ${formatNumber(rest.length)} more`, rest))
+  const [nameWidth = 0, urlsWidth = 0, sizeWidth = 0] = [0, 1, 2].map((column) =>
+    Math.max(...rows.map((row) => row[column]?.length ?? 0)),
+  )
+  const lines = rows.map(([name, urls, size, change], position) => {
+    const branch = hasIndex ? (position === rows.length - 1 ? '└─ ' : '├─ ') : ''
+    return `${branch}${name.padEnd(nameWidth)}  ${urls.padStart(urlsWidth)}  ${size.padStart(sizeWidth)}  ${colors.dim(change)}`
+  })
+  return [...(hasIndex ? [`${indexName}  index, ${countOf(listed.length, 'file')}`] : []), ...lines].join('\n')
+}
+
+function rowOf(name: string, files: readonly GeneratedFile[]): [string, string, string, string] {
+  const urls = files.reduce((sum, file) => sum + file.urls, 0)
+  const bytes = files.reduce((sum, file) => sum + file.bytes, 0)
+  const changes = [...new Set(files.map(({ change }) => change))]
+  const tally = (change: string): string =>
+    `${formatNumber(files.filter((file) => file.change === change).length)} ${change}`
+  const change = changes.length === 1 ? (changes[0] as string) : changes.map(tally).join(', ')
+  return [printable(name), urls > 0 ? countOf(urls, 'URL') : '', bytes > 0 ? sizeText(bytes) : '', change]
+}
+
+function sizeText(bytes: number): string {
+  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${formatNumber(Number((bytes / 1e6).toFixed(1)))} MB`
+}
