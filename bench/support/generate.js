@@ -1,0 +1,29 @@
+import { writeFileSync } from 'node:fs'
+import { ndjson, remove, SITE, scratch } from './data.js'
+import { expectCount, MAPWRIGHT, measure, peer } from './measure.js'
+
+const out = scratch('generated')
+
+/** Measures `mapwright generate` into an empty folder, or with `keep` over the last run's output. */
+export function generate(kind, count, { flags = [], keep = false, runs, config } = {}) {
+  const input = ndjson(kind, count)
+  const args = [MAPWRIGHT, 'generate', '--site', SITE, '--out', out, '--format', 'json', ...flags]
+  if (config) {
+    const source = `const source = fromFile(${JSON.stringify(input)})`
+    writeFileSync(scratch('config.mjs'), `import { fromFile } from 'mapwright'\n${source}\nexport default ${config}\n`)
+  }
+  const result = measure([...args, ...(config ? ['--config', scratch('config.mjs')] : [input])], {
+    before: () => keep || remove(out),
+    runs,
+  })
+  expectCount(JSON.parse(result.stdout).urls.written, count)
+  return result
+}
+
+export function generateWithPeer(kind, count, ...flags) {
+  const result = measure([peer('sitemap-write'), ndjson(kind, count), out, SITE, ...flags], {
+    before: () => remove(out),
+  })
+  expectCount(Number(result.stdout), count)
+  return result
+}
