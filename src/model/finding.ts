@@ -25,7 +25,7 @@ export interface Finding {
   /** Exact, while `places` holds only the first few. */
   count: number
   /** What `count` counts. */
-  unit: 'URL' | 'file' | 'page' | 'group' | 'line'
+  unit: 'URL' | 'file' | 'page' | 'group' | 'line' | 'place'
   /** How many files the fault occurs in. */
   files: number
   message: string

@@ -39,7 +39,9 @@ export class RuleEngine {
       const report = (subject: Subject, occurrence = PLAIN_OCCURRENCE): void => {
         const severity = setting ?? occurrence.severity ?? rule.severity
         this.collected.add(rule, severity, subject.place(), occurrence)
-        options.onVerdict?.({ rule, subject, severity, effect: occurrence.effect ?? rule.effect ?? 'none', occurrence })
+        const effect = occurrence.effect ?? rule.effect ?? 'none'
+        subject.affect?.(effect)
+        options.onVerdict?.({ rule, subject, severity, effect, occurrence })
       }
       this.subscribe(rule.create({ job, site, isSiteNamed, now, report }))
     }
@@ -65,6 +67,14 @@ export class RuleEngine {
     if (entry.images !== undefined) notify(listeners.images, facts)
     if (entry.videos !== undefined) notify(listeners.videos, facts)
     if (entry.news !== undefined) notify(listeners.news, facts)
+  }
+
+  /** Emits the events that apply to one child of an index. */
+  checkChild(facts: EntryFacts): void {
+    if (facts.url === undefined) this.emit('noUrl', facts)
+    else this.emit('childUrl', facts as UrlFacts)
+    if (facts.url?.isPlain === false) this.emit('unusualUrl', facts as UrlFacts)
+    if (facts.entry.lastmod !== undefined) this.emit('childLastmod', facts)
   }
 
   findings(): Finding[] {

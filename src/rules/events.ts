@@ -1,11 +1,9 @@
 import type { Entry } from '../model/entry.ts'
-import type { Place } from '../model/finding.ts'
 import type { ParsedUrl } from '../model/url.ts'
+import type { AuditEvents } from './audit-events.ts'
+import type { Subject } from './subject.ts'
 
-/** What a finding is about. Its place is made only when needed. */
-export interface Subject {
-  place(): Place
-}
+export type { Subject }
 
 /** What the rules about URLs need to know of the sitemap file that lists them. */
 export interface FileScope {
@@ -18,6 +16,10 @@ export interface FileScope {
   readonly isAnnounced: boolean
   /** Whether that origin's robots.txt names the file, which lets it list that origin's URLs. */
   isVouchedForBy(origin: string): boolean
+  /** Whether robots.txt keeps Googlebot from the URL. Known only to an audit. */
+  isBlocked?(url: ParsedUrl): boolean
+  /** An RSS or Atom feed, which is meant to repeat the newest pages of a sitemap. */
+  readonly isFeed?: boolean
 }
 
 /** One page entry. The object is reused for the next entry, so a rule copies what it keeps. */
@@ -44,6 +46,9 @@ export interface EntryEvents {
   /** The URL has a query, encoded or unusual characters, or an unusual origin spelling. */
   unusualUrl: UrlFacts
   lastmod: EntryFacts
+  /** As `url`, for the child of an index. `noUrl` and `unusualUrl` are about children too. */
+  childUrl: UrlFacts
+  childLastmod: EntryFacts
   hints: EntryFacts
   alternates: EntryFacts
   images: EntryFacts
@@ -74,7 +79,7 @@ export interface ChangeEvents {
   overCap: Subject & { readonly maxFiles: number; readonly needed: number }
 }
 
-export interface RuleEvents extends EntryEvents, ChangeEvents {
+export interface RuleEvents extends EntryEvents, ChangeEvents, AuditEvents {
   /** Everything has been read. A rule that reasons from absence stays quiet unless `isComplete`. */
   end: { readonly isComplete: boolean }
 }

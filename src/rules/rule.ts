@@ -55,7 +55,7 @@ export function defineRule(rule: Rule): Rule {
   return rule
 }
 
-/** A subject whose place is already known. */
-export function at(place: ReturnType<Subject['place']>): Subject {
-  return { place: () => place }
+/** A subject whose place is already known. The effect of a report still goes to `owner`. */
+export function at(place: ReturnType<Subject['place']>, owner?: Subject): Subject {
+  return { place: () => place, affect: (effect) => owner?.affect?.(effect) }
 }

@@ -1,4 +1,5 @@
 import { DAY_MS } from '../../model/date.ts'
+import type { EntryFacts } from '../events.ts'
 import { defineRule } from '../rule.ts'
 
 export const lastmodImplausible = defineRule({
@@ -8,11 +9,12 @@ export const lastmodImplausible = defineRule({
   when: 'A `lastmod` is over a day in the future, or at or before the epoch (1970-01-01).',
   why: 'Google uses lastmod only while it proves accurate, and these dates cannot be.',
   fix: 'Give the time the page last changed, or no lastmod where that is unknown.',
-  create: ({ report, now }) => ({
-    lastmod(facts) {
+  create({ report, now }) {
+    function check(facts: EntryFacts): void {
       // A day's margin covers every time zone.
       if (facts.time > now + DAY_MS) report(facts, { detail: `${facts.entry.lastmod} is in the future` })
       else if (facts.time < DAY_MS) report(facts, { detail: `${facts.entry.lastmod} stands for an unset date` })
-    },
-  }),
+    }
+    return { lastmod: check, childLastmod: check }
+  },
 })

@@ -1,4 +1,5 @@
 import { fitsSchema } from '../../model/date.ts'
+import type { EntryFacts } from '../events.ts'
 import { defineRule } from '../rule.ts'
 import { dateProblem } from './date-problem.ts'
 
@@ -10,12 +11,13 @@ export const lastmodInvalid = defineRule({
   when: 'A `lastmod` is not a W3C date, is an impossible day, or has a time without a zone.',
   why: 'A lastmod must be a W3C date, and crawlers ignore any other.',
   fix: 'Write 2025-03-04, or a time with its zone, as 2025-03-04T10:00:00Z.',
-  create: ({ report, job }) => ({
-    lastmod(facts) {
+  create({ report, job }) {
+    function check(facts: EntryFacts): void {
       const lastmod = facts.entry.lastmod as string
       if (!Number.isNaN(facts.time) && fitsSchema(lastmod)) return
       const detail = dateProblem(lastmod, job)
       if (detail) report(facts, { detail })
-    },
-  }),
+    }
+    return { lastmod: check, childLastmod: check }
+  },
 })

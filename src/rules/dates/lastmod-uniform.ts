@@ -1,6 +1,7 @@
 import { formatMoment } from '../../model/date.ts'
 import type { Place } from '../../model/finding.ts'
 import { at, defineRule } from '../rule.ts'
+import { followsClock } from './follows-clock.ts'
 
 const MANY = 50
 const NEARLY_ALL = 0.9
@@ -21,6 +22,7 @@ export const lastmodUniform = defineRule({
     let lead = 0
     let matches = 0
     let place: Place | undefined
+    let isVolatile = false
     return {
       lastmod(facts) {
         if (Number.isNaN(facts.time)) return
@@ -36,8 +38,12 @@ export const lastmodUniform = defineRule({
           matches = 1
         }
       },
+      refetched(facts) {
+        isVolatile ||= followsClock(facts)
+      },
       end() {
-        if (!place || dated < MANY || matches < dated * NEARLY_ALL) return
+        // Dates that follow the clock are `lastmod-volatile`.
+        if (isVolatile || !place || dated < MANY || matches < dated * NEARLY_ALL) return
         report(at(place), { count: matches, detail: formatMoment(moment) })
       },
     }

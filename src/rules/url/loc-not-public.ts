@@ -1,3 +1,4 @@
+import type { UrlFacts } from '../events.ts'
 import { defineRule } from '../rule.ts'
 import { unreachableOrigins } from './origins.ts'
 
@@ -11,12 +12,11 @@ export const locNotPublic = defineRule({
   fix: 'Set the public site URL for the build that makes the sitemap.',
   create(context) {
     const whyUnreachable = unreachableOrigins(context)
-    return {
-      url(facts) {
-        const { origin } = facts.url
-        const reason = whyUnreachable(origin)
-        if (reason) context.report(facts, { message: `${origin} is ${reason}, which no crawler can reach.` })
-      },
+    function check(facts: UrlFacts): void {
+      const { origin } = facts.url
+      const reason = whyUnreachable(origin)
+      if (reason) context.report(facts, { message: `${origin} is ${reason}, which no crawler can reach.` })
     }
+    return { url: check, childUrl: check }
   },
 })

@@ -1,5 +1,6 @@
 import { LIMITS } from '../../model/limits.ts'
 import { countOf } from '../../model/text.ts'
+import type { UrlFacts } from '../events.ts'
 import { defineRule } from '../rule.ts'
 
 export const locTooLong = defineRule({
@@ -11,10 +12,11 @@ export const locTooLong = defineRule({
   when: 'A URL has 2,048 characters or more.',
   why: 'A loc must be shorter than 2,048 characters, counted after percent-encoding.',
   fix: 'Give the page a shorter URL, or leave it out.',
-  create: ({ report }) => ({
-    url(facts) {
-      const { length } = facts.entry.loc
+  create({ report }) {
+    function check(facts: UrlFacts): void {
+      const length = Math.max(facts.entry.loc.length, facts.url.href.length)
       if (length > LIMITS.locLength) report(facts, { detail: countOf(length, 'character') })
-    },
-  }),
+    }
+    return { url: check, childUrl: check }
+  },
 })

@@ -1,0 +1,26 @@
+import * as change from './change/index.ts'
+import * as dates from './dates/index.ts'
+import { lastmodVolatile } from './dates/lastmod-volatile.ts'
+import * as delivery from './delivery/index.ts'
+import * as extensions from './extensions/index.ts'
+import * as file from './file/index.ts'
+import * as indexes from './indexes/index.ts'
+import * as pages from './pages/index.ts'
+import type { Rule } from './rule.ts'
+import * as url from './url/index.ts'
+import { locBlocked } from './url/loc-blocked.ts'
+import { locDuplicate } from './url/loc-duplicate.ts'
+
+/** By the heading they have in the docs. A rule named here by itself is one that writing does not load. */
+export const RULES_BY_SUBJECT: Readonly<Record<string, readonly Rule[]>> = {
+  Delivery: Object.values(delivery),
+  Files: Object.values(file),
+  Indexes: Object.values(indexes),
+  URLs: [...Object.values(url), locBlocked, locDuplicate],
+  'Dates and hints': [...Object.values(dates), lastmodVolatile],
+  Extensions: Object.values(extensions),
+  Pages: Object.values(pages),
+  Change: Object.values(change),
+}
+
+export const ALL_RULES: readonly Rule[] = Object.values(RULES_BY_SUBJECT).flat()

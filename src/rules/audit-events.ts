@@ -1,0 +1,87 @@
+import type { PageFacts } from '../formats/html/page-facts.ts'
+import type { Fault } from '../formats/read/faults.ts'
+import type { ReadResult } from '../formats/read/types.ts'
+import type { Hop, Outcome } from '../model/delivery.ts'
+import type { Subject } from './subject.ts'
+
+export interface ReplyFacts extends Subject {
+  readonly url: string
+  /** By lower-case name. */
+  readonly headers: Readonly<Record<string, string | undefined>>
+}
+
+/** A sitemap file, once it has been read or has failed. */
+export interface FileFacts extends ReplyFacts, Outcome {
+  readonly finalUrl: string
+  readonly redirects: readonly Hop[]
+  /** Undefined when there was no body to read. */
+  readonly result?: ReadResult
+  readonly isLocal: boolean
+  /** robots.txt keeps Googlebot from it. */
+  readonly isBlocked: boolean
+  readonly isBotChallenge: boolean
+  readonly hasFalseEncoding: boolean
+  /** For a file that a folder lacks, the one beside it with nearly the same name. */
+  readonly nearName?: string
+  readonly passedLimit?: 'indexDepth' | 'files'
+}
+
+export interface ListedFile {
+  readonly url: string
+  readonly isIndex: boolean
+  /** Read to its end as a sitemap. */
+  readonly isWhole: boolean
+  readonly entries: number
+  /** The latest `lastmod` of its entries that is not in the future, in milliseconds. */
+  readonly newest: number | undefined
+}
+
+/** One child in an index. An effect applies to the URLs that are reached this way. */
+export interface Listing extends Subject {
+  readonly lastmod: string | undefined
+  readonly file: ListedFile
+  /** It leads back to an index on the way to this one. */
+  readonly closesLoop: boolean
+}
+
+export interface IndexFacts extends Subject {
+  readonly origin: string
+  readonly folder: string
+  /** Its children that have a URL. */
+  readonly listings: readonly Listing[]
+  isVouchedForBy(origin: string): boolean
+}
+
+export interface RobotsFacts extends Subject, Outcome {
+  readonly url: string
+  readonly lines: readonly { readonly url: string; readonly line: number; readonly problem?: string }[]
+  /** The sitemaps that the audit read, when this file leads to none of them. */
+  readonly unnamedSitemaps: readonly string[]
+}
+
+/** Which of the things that keep a listed page from being indexed was met first. */
+export type PageVerdict = 'broken' | 'redirects' | 'noindex' | 'not-canonical' | 'empty' | 'sound'
+
+export interface ListedPageFacts extends Subject {
+  readonly verdict: PageVerdict
+  /** What was seen: the status, where it leads, or the source of the noindex. */
+  readonly detail?: string
+}
+
+export interface AuditEvents {
+  /** Discovery found nothing, though robots.txt could be read or is absent. */
+  noSitemap: Subject & { readonly tried: readonly string[] }
+  robots: RobotsFacts
+  /** What the reader met in a file, at its line. */
+  fault: Subject & { readonly fault: Fault }
+  file: FileFacts
+  /** The reply to a second request for a file, with the header `RSC: 1`. */
+  probed: ReplyFacts
+  /** The dates of a file's first entries, at its first and second fetch. */
+  refetched: Subject & { readonly dates: readonly (readonly [first: string, second: string])[] }
+  /** Once the whole tree has been read. */
+  index: IndexFacts
+  page: ListedPageFacts
+  /** An HTML file of a folder that no sitemap lists. */
+  unlistedPage: Subject & { readonly url: string; readonly file: string; readonly page: PageFacts }
+}

@@ -1,0 +1,19 @@
+import { quote } from '../../model/text.ts'
+import { defineRule } from '../rule.ts'
+import { followsClock } from './follows-clock.ts'
+
+export const lastmodVolatile = defineRule({
+  id: 'lastmod-volatile',
+  severity: 'warning',
+  basis: 'google',
+  unit: 'file',
+  when: 'A second fetch of a file gives other dates for most of its entries.',
+  why: 'The dates follow the clock: a second fetch gave other values. Google uses lastmod only while it proves accurate. Files that were fetched only once may do the same.',
+  fix: 'Give each entry the time its content changed, never the time of the request, or leave lastmod out.',
+  create: ({ report }) => ({
+    refetched(facts) {
+      const changed = facts.dates.find(([first, second]) => first !== second)
+      if (changed && followsClock(facts)) report(facts, { detail: changed.map(quote).join(', then ') })
+    },
+  }),
+})

@@ -1,0 +1,21 @@
+import { at, defineRule } from '../rule.ts'
+
+export const gzipCorrupt = defineRule({
+  id: 'gzip-corrupt',
+  severity: 'error',
+  effect: 'dropped',
+  basis: 'protocol',
+  unit: 'file',
+  when: 'A packed file does not unpack.',
+  why: 'The gzip data is damaged or cut off, so a crawler cannot use the file.',
+  fix: 'Pack and upload the file again, as binary data.',
+  create: ({ report }) => ({
+    fault(facts) {
+      if (facts.fault.type === 'gzip-corrupt')
+        report(at({ file: facts.place().file }, facts), { detail: facts.fault.detail })
+    },
+    file(facts) {
+      if (facts.failure?.kind === 'encoding') report(facts, { detail: facts.failure.message })
+    },
+  }),
+})

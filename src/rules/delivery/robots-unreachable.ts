@@ -1,0 +1,18 @@
+import { isTransient, outcomeText } from '../../model/delivery.ts'
+import { defineRule } from '../rule.ts'
+
+export const robotsUnreachable = defineRule({
+  id: 'robots-unreachable',
+  severity: 'error',
+  effect: 'at-risk',
+  basis: 'google',
+  unit: 'file',
+  when: 'robots.txt answers 5xx or 429, or not at all. A 404 is fine.',
+  why: 'Google stops crawling a site while its robots.txt fails.',
+  fix: 'Make robots.txt answer 200, or 404 if there is none.',
+  create: ({ report }) => ({
+    robots(facts) {
+      if (isTransient(facts) && facts.failure?.kind !== 'not-allowed') report(facts, { detail: outcomeText(facts) })
+    },
+  }),
+})

@@ -1,0 +1,22 @@
+import { defineRule } from '../rule.ts'
+
+export const sitemapContentType = defineRule({
+  id: 'sitemap-content-type',
+  severity: 'info',
+  basis: 'heuristic',
+  unit: 'file',
+  when: 'The `Content-Type` does not fit the content.',
+  why: 'The content type does not fit the file. The large engines go by the content; stricter clients do not.',
+  fix: 'Send application/xml for XML, and text/plain for a text sitemap.',
+  create: ({ report }) => ({
+    file(facts) {
+      const { result, headers } = facts
+      if (facts.isLocal || !result || result.gzipLayers > 0 || ['html', 'unknown', 'empty'].includes(result.kind))
+        return
+      const type = headers['content-type'] ?? ''
+      const fitting = result.kind === 'text' ? /^text\/plain/i : /^[\w-]+\/(?:\w+\+)?xml\b/i
+      // A type that claims gzip is `gzip-mismatch`.
+      if (!fitting.test(type) && !/gzip/i.test(type)) report(facts, { detail: type || 'no Content-Type' })
+    },
+  }),
+})

@@ -1,0 +1,16 @@
+import { defineRule } from '../rule.ts'
+
+export const sitemapMissing = defineRule({
+  id: 'sitemap-missing',
+  severity: 'error',
+  basis: 'protocol',
+  unit: 'file',
+  when: 'Neither robots.txt nor a usual name leads to a sitemap.',
+  why: 'No sitemap was found, so crawlers know only the pages that they reach by links.',
+  fix: 'Publish /sitemap.xml and name it in robots.txt. If the sitemap has another name, audit it by its URL or path.',
+  create: ({ report }) => ({
+    noSitemap(facts) {
+      report(facts, { detail: `also tried robots.txt, ${facts.tried.slice(1).join(', ')}` })
+    },
+  }),
+})

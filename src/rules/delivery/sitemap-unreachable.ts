@@ -1,0 +1,34 @@
+import { chainText, isTransient, outcomeText } from '../../model/delivery.ts'
+import type { FileFacts } from '../audit-events.ts'
+import { defineRule } from '../rule.ts'
+import { gainsLocale, MATCHER_FIX } from './locale-redirect.ts'
+
+export const sitemapUnreachable = defineRule({
+  id: 'sitemap-unreachable',
+  severity: 'error',
+  basis: 'protocol',
+  unit: 'file',
+  when: 'A sitemap file is absent, answers 4xx or 5xx, times out or is cut short.',
+  why: 'A crawler that cannot fetch a sitemap file learns none of the URLs in it.',
+  fix: 'Publish the file at this URL, or correct the index or robots.txt that names it.',
+  create: ({ report }) => ({
+    file(facts) {
+      const { failure, result, redirects, nearName } = facts
+      // A host that may not be asked says nothing about the file, and a bad encoding is `gzip-corrupt`.
+      if (failure ? failure.kind === 'not-allowed' || failure.kind === 'encoding' : result) return
+      const outcome = facts.isLocal && !failure ? 'no such file' : outcomeText(facts)
+      const chain = redirects.length > 0 ? `${chainText(redirects, facts.finalUrl)}: ` : ''
+      report(facts, { fix: fixFor(facts), detail: chain + outcome + (nearName ? `; did you mean ${nearName}?` : '') })
+    },
+  }),
+})
+
+function fixFor(facts: FileFacts): string | undefined {
+  if (gainsLocale(facts)) return MATCHER_FIX
+  if (facts.isBotChallenge) return 'Exempt sitemaps and robots.txt from the bot challenge.'
+  if (facts.status === 401 || facts.status === 403)
+    return 'Let anyone fetch the file. For a protected preview, pass --header.'
+  if (facts.failure?.kind === 'timeout')
+    return 'Make the file faster to serve: smaller, cached or static. For a slow link, raise --timeout.'
+  return isTransient(facts) && !facts.isLocal ? 'Check the server and its logs, then audit again.' : undefined
+}

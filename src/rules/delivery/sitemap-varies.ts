@@ -1,0 +1,18 @@
+import { defineRule } from '../rule.ts'
+
+export const sitemapVaries = defineRule({
+  id: 'sitemap-varies',
+  severity: 'info',
+  basis: 'field-report',
+  unit: 'file',
+  when: '`Vary` names `rsc` or another router header.',
+  why: 'The file comes from the app\'s router. Next.js sends this Vary header on all App Router replies; one report ties it to "Couldn\'t fetch", unconfirmed.',
+  fix: 'Nothing, unless Search Console cannot fetch the file. Then serve it as a static file.',
+  create: ({ report }) => ({
+    file(facts) {
+      const { vary = '' } = facts.headers
+      const isRouted = /(?:^|,)\s?(?:rsc|next-router-[\w-]+|next-url)\s?(?:,|$)/i.test(vary)
+      if (isRouted && facts.result && facts.result.kind !== 'html') report(facts, { detail: `Vary: ${vary}` })
+    },
+  }),
+})

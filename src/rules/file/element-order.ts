@@ -1,0 +1,16 @@
+import { defineRule } from '../rule.ts'
+
+export const elementOrder = defineRule({
+  id: 'element-order',
+  severity: 'info',
+  basis: 'protocol',
+  when: "The elements of an entry are not in the schema's order.",
+  why: 'The order differs from the schema. Search engines accept that; validators do not.',
+  fix: 'Write loc, lastmod, changefreq and priority in this order, then the extensions.',
+  create: ({ report }) => ({
+    fault(facts) {
+      const { fault } = facts
+      if (fault.type === 'element-order') report(facts, { detail: `<${fault.name}> comes after <${fault.after}>` })
+    },
+  }),
+})

@@ -1,0 +1,20 @@
+import { LIMITS } from '../../model/limits.ts'
+import { countOf } from '../../model/text.ts'
+import { defineRule } from '../rule.ts'
+
+export const fileTooBig = defineRule({
+  id: 'file-too-big',
+  severity: 'error',
+  effect: 'at-risk',
+  basis: 'protocol',
+  unit: 'file',
+  when: 'A file has over 52,428,800 bytes once unpacked.',
+  why: 'A file may have at most 52,428,800 bytes, measured before gzip.',
+  fix: 'Split it by size and list the parts in an index; `mapwright generate <file>` does that.',
+  create: ({ report }) => ({
+    file(facts) {
+      const bytes = facts.result?.bytes ?? 0
+      if (bytes > LIMITS.bytesPerFile) report(facts, { detail: countOf(bytes, 'byte') })
+    },
+  }),
+})

@@ -1,0 +1,20 @@
+import { LIMITS } from '../../model/limits.ts'
+import { countOf } from '../../model/text.ts'
+import { defineRule } from '../rule.ts'
+
+export const fileTooManyUrls = defineRule({
+  id: 'file-too-many-urls',
+  severity: 'error',
+  effect: 'at-risk',
+  basis: 'protocol',
+  unit: 'file',
+  when: 'A file has over 50,000 entries, in XML, text or an index.',
+  why: 'A file may hold at most 50,000 entries. Engines refuse a larger one, or read only part of it.',
+  fix: 'Split it and list the parts in an index; `mapwright generate <file>` does that.',
+  create: ({ report }) => ({
+    file(facts) {
+      const entries = facts.result?.entries ?? 0
+      if (entries > LIMITS.entriesPerFile) report(facts, { detail: countOf(entries, 'entry', 'entries') })
+    },
+  }),
+})

@@ -1,0 +1,30 @@
+import type { LimitName } from '../../formats/read/faults.ts'
+import { formatNumber } from '../../model/text.ts'
+import { defineRule } from '../rule.ts'
+
+const MEASURES: Record<LimitName, string> = {
+  bytes: 'bytes unpacked',
+  depth: 'elements inside one another',
+  valueLength: 'characters in one value',
+  entryLength: 'characters in one entry',
+}
+const TREE_LIMITS = { indexDepth: 'too many indexes below one another', files: 'too many files in the tree' }
+
+export const limitPassed = defineRule({
+  id: 'limit-passed',
+  severity: 'error',
+  basis: 'heuristic',
+  unit: 'file',
+  when: "A file or the tree is past one of Mapwright's own limits, so the rest of it was not read.",
+  why: 'This is far beyond what real sitemaps bring, so reading stopped here.',
+  fix: 'Look for a generator that repeats itself, or a file that is no sitemap.',
+  create: ({ report }) => ({
+    fault(facts) {
+      const { fault } = facts
+      if (fault.type === 'limit') report(facts, { detail: `over ${formatNumber(fault.most)} ${MEASURES[fault.limit]}` })
+    },
+    file(facts) {
+      if (facts.passedLimit) report(facts, { detail: TREE_LIMITS[facts.passedLimit] })
+    },
+  }),
+})

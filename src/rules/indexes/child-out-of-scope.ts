@@ -1,0 +1,29 @@
+import { isInFolder } from '../../model/url.ts'
+import { defineRule } from '../rule.ts'
+import { unreachableOrigins } from '../url/origins.ts'
+
+export const childOutOfScope = defineRule({
+  id: 'child-out-of-scope',
+  severity: 'error',
+  effect: 'at-risk',
+  basis: 'google',
+  unit: 'file',
+  when: 'A child is on another site, or outside the folder of its index.',
+  why: 'An index may list only sitemaps on its own site, in its own folder or below.',
+  fix: 'Serve the index from the root of the canonical host, with its children beside it.',
+  create(context) {
+    const whyUnreachable = unreachableOrigins(context)
+    return {
+      index(facts) {
+        for (const listing of facts.listings) {
+          const { url } = listing.file
+          const { origin } = new URL(url)
+          if (isInFolder(url, facts.folder) || whyUnreachable(origin)) continue
+          if (origin === facts.origin)
+            context.report(listing, { detail: `outside ${facts.folder.slice(origin.length)}` })
+          else if (!facts.isVouchedForBy(origin)) context.report(listing, { detail: `not on ${facts.origin}` })
+        }
+      },
+    }
+  },
+})

@@ -1,0 +1,16 @@
+import { defineRule } from '../rule.ts'
+
+export const indexLastmodMissing = defineRule({
+  id: 'index-lastmod-missing',
+  severity: 'warning',
+  basis: 'heuristic',
+  unit: 'file',
+  when: 'Children of an index have no `lastmod`.',
+  why: 'Without a date on each child, a crawler cannot tell which files to fetch again.',
+  fix: 'Give each child the time its file last changed.',
+  create: ({ report }) => ({
+    index(facts) {
+      for (const listing of facts.listings) if (listing.lastmod === undefined) report(listing)
+    },
+  }),
+})

@@ -1,0 +1,17 @@
+import { defineRule } from '../rule.ts'
+
+export const indexNested = defineRule({
+  id: 'index-nested',
+  severity: 'error',
+  effect: 'at-risk',
+  basis: 'google',
+  unit: 'file',
+  when: 'An index lists an index. It is still followed.',
+  why: 'Google does not read an index that another index lists.',
+  fix: 'List every sitemap in one flat index, or name each index in robots.txt.',
+  create: ({ report }) => ({
+    index(facts) {
+      for (const listing of facts.listings) if (listing.file.isIndex && !listing.closesLoop) report(listing)
+    },
+  }),
+})

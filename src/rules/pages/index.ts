@@ -1,0 +1,6 @@
+export * from './page-broken.ts'
+export * from './page-empty.ts'
+export * from './page-noindex.ts'
+export * from './page-not-canonical.ts'
+export * from './page-redirects.ts'
+export * from './page-unlisted.ts'

@@ -1,0 +1,17 @@
+import { defineRule } from '../rule.ts'
+
+export const pageEmpty = defineRule({
+  id: 'page-empty',
+  severity: 'warning',
+  effect: 'at-risk',
+  basis: 'field-report',
+  unit: 'page',
+  when: 'The HTML of a listed page is a shell with no text.',
+  why: 'The page looks fine in a browser, but gives nothing to an indexer that does not run its scripts.',
+  fix: 'Render the content on the server or at build time.',
+  create: ({ report }) => ({
+    page(facts) {
+      if (facts.verdict === 'empty') report(facts, { detail: facts.detail })
+    },
+  }),
+})

@@ -1,0 +1,17 @@
+import { defineRule } from '../rule.ts'
+
+export const pageNoindex = defineRule({
+  id: 'page-noindex',
+  severity: 'error',
+  effect: 'dropped',
+  basis: 'google',
+  unit: 'page',
+  when: 'A listed page says noindex, by meta tag or `X-Robots-Tag`.',
+  why: 'The sitemap offers a page that asks not to be indexed.',
+  fix: 'Remove the noindex, or take the page out of the sitemap.',
+  create: ({ report }) => ({
+    page(facts) {
+      if (facts.verdict === 'noindex') report(facts, { detail: facts.detail })
+    },
+  }),
+})

@@ -1,0 +1,17 @@
+import { defineRule } from '../rule.ts'
+
+export const pageRedirects = defineRule({
+  id: 'page-redirects',
+  severity: 'warning',
+  effect: 'at-risk',
+  basis: 'google',
+  unit: 'page',
+  when: 'A listed page redirects, by status or meta refresh.',
+  why: 'Engines index the page that a redirect leads to, not the listed URL.',
+  fix: 'List the final URL. Check the trailing slash, www and the locale prefix.',
+  create: ({ report }) => ({
+    page(facts) {
+      if (facts.verdict === 'redirects') report(facts, { detail: facts.detail })
+    },
+  }),
+})
