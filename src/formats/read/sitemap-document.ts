@@ -96,7 +96,8 @@ export class SitemapDocument implements XmlHandler {
   }
 
   readAhead(): void {
-    if (this.mayHavePlainEntries && !this.isInEntry) readPlainEntries(this.window, this.reading)
+    if (!this.mayHavePlainEntries || this.isInEntry) return
+    readPlainEntries(this.window, (this.root as Element).scope, this.reading)
   }
 
   private openRoot(root: Element): void {

@@ -1,14 +1,11 @@
-import { NAMESPACE } from '../../../model/namespaces.ts'
 import { shorten } from '../../../model/text.ts'
 import { READ_LIMITS } from '../limits.ts'
 import type { Reading } from '../reading.ts'
 import type { TextWindow } from '../text-window.ts'
-import { type Attributes, type Closing, declaredPrefix, type Element, prefixOf, type XmlHandler } from './element.ts'
+import type { Attributes, Closing, Element, XmlHandler } from './element.ts'
+import { namedElement } from './namespaces.ts'
 
-export const NO_ATTRIBUTES: Attributes = Object.freeze(Object.create(null))
-const TOP_SCOPE: Attributes = Object.assign(Object.create(null), { xml: 'http://www.w3.org/XML/1998/namespace' })
-
-/** Keeps the nesting and the namespaces. saxes closes every element at one wrong end tag, and so loses the rest. */
+/** Keeps the nesting. saxes closes every element at one wrong end tag, and so loses the rest. */
 export class OpenElements {
   hasRoot = false
   private readonly stack: Element[] = []
@@ -35,7 +32,7 @@ export class OpenElements {
 
   open(tag: string, attributes: Attributes): void {
     const { stack, innermost, reading } = this
-    const element = this.elementOf(tag, attributes)
+    const element = namedElement(tag, attributes, innermost, this.window, reading)
     if (innermost) this.suspend(this.handler.depthInterruptedBy(element, innermost))
     else if (this.hasRoot) reading.malformed('outside-root', `${shown(tag)} follows the root element`, element)
     if (stack.length === READ_LIMITS.depth) reading.stopAtLimit('depth', element)
@@ -63,7 +60,7 @@ export class OpenElements {
     if (match >= 0) {
       this.reportUnclosed(innermost as Element)
       this.closeDownTo(match, 'closed')
-    } else if (innermost?.children.every((child) => typeof child === 'string') && this.handler.isInEntry) {
+    } else if (innermost && this.handler.isInEntry && isLeaf(innermost)) {
       reading.malformed('bad-nesting', `${shown(innermost.tag)} is closed by ${shown(`/${tag}`)}`, this.window)
       this.closeDownTo(stack.length - 1, 'closed')
     } else {
@@ -94,36 +91,10 @@ export class OpenElements {
   private reportUnclosed(element: Element): void {
     this.reading.malformed('bad-nesting', `${shown(element.tag)} is never closed`, element)
   }
+}
 
-  private elementOf(tag: string, attributes: Attributes): Element {
-    const inherited = this.innermost?.scope ?? TOP_SCOPE
-    const scope = attributes === NO_ATTRIBUTES ? inherited : this.scopeOf(attributes, inherited)
-    const prefix = prefixOf(tag)
-    const namespace = scope[prefix] ?? ''
-    // The usual prefix of an extension is taken for that extension, with a missing namespace.
-    if (prefix && !namespace && !Object.hasOwn(NAMESPACE, prefix)) this.reportUndeclared(prefix)
-    const name = prefix ? tag.slice(prefix.length + 1) : tag
-    const { line, column } = this.window
-    return { tag, prefix, name, namespace, attributes, scope, children: [], line, column }
-  }
-
-  private scopeOf(attributes: Attributes, inherited: Attributes): Attributes {
-    let scope: Record<string, string> = inherited
-    const prefixed = Object.keys(attributes).filter((name) => name === 'xmlns' || name.includes(':'))
-    for (const name of prefixed) {
-      const prefix = declaredPrefix(name)
-      if (prefix === undefined) continue
-      if (scope === inherited) scope = Object.create(inherited)
-      scope[prefix] = attributes[name] as string
-    }
-    const undeclared = prefixed.find((name) => declaredPrefix(name) === undefined && !scope[prefixOf(name)])
-    if (undeclared) this.reportUndeclared(prefixOf(undeclared))
-    return scope
-  }
-
-  private reportUndeclared(prefix: string): void {
-    this.reading.malformed('other', `the prefix "${shorten(prefix, 60)}" is not declared`, this.window)
-  }
+function isLeaf({ children }: Element): boolean {
+  return children.length <= 1 && typeof children[0] !== 'object'
 }
 
 export function shown(tag: string): string {

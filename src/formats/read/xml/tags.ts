@@ -1,7 +1,8 @@
 import { quote } from '../../../model/text.ts'
 import type { Reading } from '../reading.ts'
 import type { TextWindow } from '../text-window.ts'
-import { NO_ATTRIBUTES, type OpenElements } from './open-elements.ts'
+import { NO_ATTRIBUTES } from './namespaces.ts'
+import type { OpenElements } from './open-elements.ts'
 import type { PieceParser } from './piece-parser.ts'
 
 const PLAIN_START_TAG = /^<[A-Za-z_][\w.:-]*>$/
