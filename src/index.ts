@@ -1,3 +1,5 @@
+export { audit } from './audit/audit.ts'
+export type { AuditedFile, AuditFinding, AuditOptions, AuditReport } from './audit/report.ts'
 export { type Config, defineConfig, type GroupConfig, type LocalesConfig } from './config/config.ts'
 export type { UrlChange } from './diff/changes.ts'
 export { type DiffOptions, diff } from './diff/diff.ts'

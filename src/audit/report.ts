@@ -71,7 +71,7 @@ export interface PageCounts {
 }
 
 export interface LastmodHistogram {
-  /** Oldest first, as `2025-03` in UTC. Months without a URL are left out. */
+  /** Oldest first, as `2025-03`, by the date as it is written. Months without a URL are left out. */
   months: { month: string; urls: number }[]
   /** Page entries with no valid `lastmod`. */
   undated: number

@@ -63,11 +63,17 @@ export function fileNamesFor(path: string): string[] {
   return name === '' || name.endsWith('/') ? filesOfUrlPath(path) : [name, ...filesOfUrlPath(path)]
 }
 
+/** Undefined when links or `..` lead out of the folder. Throws when there is no such path. */
+export async function realPathInside(folder: Folder, name: string): Promise<string | undefined> {
+  const realPath = await realpath(join(folder.realPath, name))
+  const inner = relative(folder.realPath, realPath)
+  return name === folder.namedFile || !(inner.split(sep)[0] === '..' || isAbsolute(inner)) ? realPath : undefined
+}
+
 export async function findFile(folder: Folder, name: string): Promise<{ realPath: string } | 'outside' | undefined> {
   try {
-    const realPath = await realpath(join(folder.realPath, name))
-    const inner = relative(folder.realPath, realPath)
-    if (name !== folder.namedFile && (inner.split(sep)[0] === '..' || isAbsolute(inner))) return 'outside'
+    const realPath = await realPathInside(folder, name)
+    if (realPath === undefined) return 'outside'
     return (await stat(realPath)).isFile() ? { realPath } : undefined
   } catch (error) {
     if (ABSENT.has(codeOf(error) ?? '')) return undefined

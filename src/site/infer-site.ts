@@ -3,7 +3,7 @@ import { folderOf, type ParsedUrl, parseUrl } from '../model/url.ts'
 import { encodePath } from '../model/url-encoding.ts'
 import { USUAL_NAMES } from './discover.ts'
 import { type Folder, FolderSite, fileNamesFor, findFile } from './folder-site.ts'
-import { readReply } from './read-reply.ts'
+import { readUntil } from './read-reply.ts'
 import { readRobots } from './robots-files.ts'
 
 /** Stands for the site of a local sitemap that holds no absolute URL. */
@@ -12,7 +12,6 @@ export const UNKNOWN_SITE: Site = parseSite('https://unknown.invalid')
 const URLS_TO_READ = 200
 const URLS_TO_LOOK_UP = 20
 const DEEPEST_BASE_PATH = 8
-const ENOUGH = Symbol('enough')
 
 /** Takes the origin from a folder's own sitemap URLs, and the base path from where their files lie. */
 export async function inferSite(folder: Folder): Promise<Site | undefined> {
@@ -32,13 +31,10 @@ export async function inferSite(folder: Folder): Promise<Site | undefined> {
 async function firstUrls(folder: Folder): Promise<ParsedUrl[]> {
   const access = new FolderSite(folder, UNKNOWN_SITE)
   const urls: ParsedUrl[] = []
-  function hear({ loc }: { loc: string }): void {
-    const url = parseUrl(loc)
-    if (url && urls.push(url) >= URLS_TO_READ) throw ENOUGH
-  }
   for (const name of folder.namedFile ? [encodePath(folder.namedFile)] : USUAL_NAMES) {
-    await readReply(await access.get(UNKNOWN_SITE.url + name), { entry: hear, child: hear }).catch((error) => {
-      if (error !== ENOUGH) throw error
+    await readUntil(await access.get(UNKNOWN_SITE.url + name), ({ loc }) => {
+      const url = parseUrl(loc)
+      return url !== undefined && urls.push(url) >= URLS_TO_READ
     })
     if (urls.length > 0) return urls
   }

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream'
 import { readSitemap } from '../formats/read/read-sitemap.ts'
-import type { ReadOptions, ReadResult, SitemapKind, SitemapSink } from '../formats/read/types.ts'
+import type { IndexChild, ReadOptions, ReadResult, SitemapKind, SitemapSink } from '../formats/read/types.ts'
 import { isTransient, type Outcome, outcomeText } from '../model/delivery.ts'
 import { readAhead } from './read-ahead.ts'
 import { failureOf, isSuccess, type Reply } from './reply.ts'
@@ -49,4 +49,17 @@ export async function peekAt(reply: Reply): Promise<{ kind: ReadResult['kind'] |
   const { body, chunks } = await readAhead(reply.body, PEEK_BYTES)
   const { kind } = await readSitemap(Readable.from([Buffer.concat(chunks).subarray(0, PEEK_BYTES)]), {})
   return { kind, reply: { ...reply, body } }
+}
+
+/** Hears the entries or children of a reply until `hear` returns true, and closes it. */
+export async function readUntil(reply: Reply, hear: (entry: IndexChild) => boolean): Promise<void> {
+  const enough = Symbol('enough')
+  function listen(entry: IndexChild): void {
+    if (hear(entry)) throw enough
+  }
+  try {
+    await readReply(reply, { entry: listen, child: listen })
+  } catch (error) {
+    if (error !== enough) throw error
+  }
 }

@@ -1,7 +1,9 @@
 import type { Command } from 'commander'
+import { addAudit } from './audit.ts'
 import { addDiff } from './diff.ts'
+import { addExplain } from './explain.ts'
 import { addGenerate } from './generate.ts'
 import { addUrls } from './urls.ts'
 
 /** In the order that --help shows them. Each command loads its heavy modules only when it runs. */
-export const COMMANDS: readonly ((program: Command) => void)[] = [addGenerate, addUrls, addDiff]
+export const COMMANDS: readonly ((program: Command) => void)[] = [addGenerate, addAudit, addUrls, addDiff, addExplain]

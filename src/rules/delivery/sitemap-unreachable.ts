@@ -13,9 +13,9 @@ export const sitemapUnreachable = defineRule({
   fix: 'Publish the file at this URL, or correct the index or robots.txt that names it.',
   create: ({ report }) => ({
     file(facts) {
-      const { failure, result, redirects, nearName } = facts
+      const { failure, status = 0, redirects, nearName } = facts
       // A host that may not be asked says nothing about the file, and a bad encoding is `gzip-corrupt`.
-      if (failure ? failure.kind === 'not-allowed' || failure.kind === 'encoding' : result) return
+      if (failure ? failure.kind === 'not-allowed' || failure.kind === 'encoding' : status < 300) return
       const outcome = facts.isLocal && !failure ? 'no such file' : outcomeText(facts)
       const chain = redirects.length > 0 ? `${chainText(redirects, facts.finalUrl)}: ` : ''
       report(facts, { fix: fixFor(facts), detail: chain + outcome + (nearName ? `; did you mean ${nearName}?` : '') })

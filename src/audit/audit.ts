@@ -1,0 +1,68 @@
+import { formatMoment } from '../model/date.ts'
+import { isTransient } from '../model/delivery.ts'
+import { discover, USUAL_NAMES } from '../site/discover.ts'
+import { openTarget } from '../site/open-target.ts'
+import { auditedFiles } from './audited-files.ts'
+import { compareWithBaseline, loadBaseline } from './baseline.ts'
+import { gapsOf } from './not-checked.ts'
+import { checkOptions } from './options.ts'
+import { checkPages } from './pages/check-pages.ts'
+import { checkUnlistedPages } from './pages/unlisted-pages.ts'
+import { readTree } from './read-tree.ts'
+import type { AuditFinding, AuditOptions, AuditReport } from './report.ts'
+import { checkRobotsFiles } from './robots-check.ts'
+import type { AuditRun } from './run.ts'
+import { startRun } from './start-run.ts'
+import { sumOf } from './tree.ts'
+
+const FAILING = { error: ['error'], warning: ['error', 'warning'], never: [] as string[] }
+
+/**
+ * Reads a live site, a preview, a folder or one file as a crawler would. Whatever is wrong with the sitemaps is in the
+ * report; it throws only for bad options, a target that is not there, or an abort.
+ */
+export async function audit(target: string | URL, options: AuditOptions = {}): Promise<AuditReport> {
+  checkOptions(options)
+  const baseline = options.baseline === undefined ? undefined : await loadBaseline(options.baseline)
+  const run = await startRun(await openTarget(target, options), options)
+  const { engine, nodes } = run
+
+  const starts = [...(await discover(run.target)), ...run.submitted.map((url) => ({ url }))]
+  // A robots.txt that failed may well name a sitemap.
+  const mayHaveMissedAll = starts.length === 0 && run.policy.files.some(isTransient)
+  if (starts.length === 0 && !mayHaveMissedAll) {
+    engine.emit('noSitemap', { tried: USUAL_NAMES, place: () => ({ file: run.target.site.url + USUAL_NAMES[0] }) })
+  }
+  await readTree(run, starts)
+  checkRobotsFiles(run)
+  const pages = await checkPages(run)
+  const hasSeenAll = hasSeenWholeSite(run)
+  if (hasSeenAll && !run.target.start) await checkUnlistedPages(run)
+  engine.emit('end', { isComplete: hasSeenAll })
+
+  const files = auditedFiles(nodes.all)
+  const urls = sumOf(files.map((file) => file.urls))
+  const findings: AuditFinding[] = baseline ? compareWithBaseline(engine.findings(), baseline) : engine.findings()
+  const failing = FAILING[options.failOn ?? 'error']
+  return {
+    version: 1,
+    target: run.target.name,
+    site: run.target.site.url,
+    auditedAt: formatMoment(run.now),
+    complete: !mayHaveMissedAll && !nodes.all.some((node) => node.outcome?.isTransient),
+    passed: !findings.some((finding) => failing.includes(finding.severity) && finding.baseline !== 'known'),
+    urls,
+    files,
+    findings,
+    pages,
+    lastmod: run.months.histogram(urls.listed),
+    notes: run.notes,
+    notChecked: [...gapsOf(run, hasSeenAll), ...run.notChecked],
+  }
+}
+
+/** Whether a URL that was not met is listed nowhere. Not so when one file of a larger site was the target. */
+function hasSeenWholeSite({ nodes, policy, target }: AuditRun): boolean {
+  const isOnePart = target.start && !nodes.all[0]?.isIndex && policy.namesOtherThan(target.start.url)
+  return nodes.all.length > 0 && !isOnePart && nodes.all.every((node) => node.outcome?.problem === undefined)
+}

@@ -1,0 +1,51 @@
+import { readFile } from 'node:fs/promises'
+import { decodeBuffer } from 'encoding-sniffer'
+import { codeOf, messageOf, UsageError } from '../model/errors.ts'
+import type { Finding } from '../model/finding.ts'
+import type { AuditFinding, AuditOptions } from './report.ts'
+
+type KnownFinding = Pick<Finding, 'rule' | 'severity' | 'count'>
+
+const HOW_TO_MAKE = 'Make one with: mapwright audit <target> --format json --output baseline.json'
+
+export async function loadBaseline(baseline: NonNullable<AuditOptions['baseline']>): Promise<KnownFinding[]> {
+  const name = typeof baseline === 'string' ? `The baseline ${baseline}` : 'The baseline'
+  const report = (typeof baseline === 'string' ? await readJson(baseline, name) : baseline) as Record<
+    string,
+    unknown
+  > | null
+  if (typeof report?.version === 'number' && report.version !== 1) {
+    throw new UsageError(`${name} has version ${report.version}, and this Mapwright reads version 1. ${HOW_TO_MAKE}`)
+  }
+  // The reports of generate and diff have a version and findings too.
+  const isAudit = report?.version === 1 && (typeof baseline !== 'string' || 'complete' in report)
+  if (isAudit && Array.isArray(report.findings) && report.findings.every(isFinding)) return report.findings
+  throw new UsageError(`${name} is not the JSON report of an audit. ${HOW_TO_MAKE}`)
+}
+
+async function readJson(path: string, name: string): Promise<unknown> {
+  try {
+    const text = decodeBuffer(await readFile(path), { defaultEncoding: 'utf-8' })
+    // `npm run audit > baseline.json` puts npm's own lines above the report.
+    return JSON.parse(text.slice(Math.max(0, text.search(/^\{/m))))
+  } catch (error) {
+    const problem = codeOf(error) === 'ENOENT' ? 'does not exist' : `cannot be read as JSON (${messageOf(error)})`
+    throw new UsageError(`${name} ${problem}. ${HOW_TO_MAKE}`)
+  }
+}
+
+function isFinding(value: unknown): value is KnownFinding {
+  const { rule, severity, count } = (value ?? {}) as Partial<KnownFinding>
+  return typeof rule === 'string' && typeof severity === 'string' && typeof count === 'number'
+}
+
+/** A finding that has only become milder is still known. */
+export function compareWithBaseline(findings: readonly Finding[], known: readonly KnownFinding[]): AuditFinding[] {
+  return findings.map((finding) => {
+    const ofRule = known.filter(({ rule }) => rule === finding.rule)
+    const before =
+      ofRule.find(({ severity }) => severity === finding.severity) ??
+      ofRule.find(({ severity }) => severity === 'error')
+    return { ...finding, baseline: !before ? 'new' : finding.count > before.count ? 'grown' : 'known' }
+  })
+}

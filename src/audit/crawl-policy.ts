@@ -1,0 +1,92 @@
+import type { Robots } from '../formats/robots.ts'
+import { isTransient } from '../model/delivery.ts'
+import { type ParsedUrl, parseUrl } from '../model/url.ts'
+import type { RobotsFile } from '../site/robots-files.ts'
+import type { Target } from '../site/target.ts'
+import type { FileNode } from './file-node.ts'
+
+interface OriginPolicy {
+  readonly file: RobotsFile
+  /** The root of the origin that served it in the end. */
+  readonly finalRoot: string
+  readonly named: ReadonlySet<string>
+  /** Undefined when nothing is disallowed, or when a preview disallows everything. */
+  readonly rules: Robots | undefined
+  readonly ownRules: Robots | undefined
+}
+
+// A broken sitemap can name another origin in every entry.
+const MOST_ORIGINS = 100
+
+/** The robots.txt of each origin that may be asked, in a form that synchronous rules can use. */
+export class CrawlPolicy {
+  /** A preview's robots.txt disallows the whole site, and was set aside. */
+  isPreviewClosed = false
+  private readonly target: Target
+  private readonly origins = new Map<string, OriginPolicy | undefined>()
+
+  constructor(target: Target) {
+    this.target = target
+  }
+
+  get files(): RobotsFile[] {
+    return [...this.origins.values()].flatMap((policy) => policy?.file ?? [])
+  }
+
+  get unreadOrigins(): string[] {
+    return [...this.origins].filter(([, policy]) => !policy).map(([origin]) => origin)
+  }
+
+  needsLoading(origin: string): boolean {
+    return !this.origins.has(origin) && this.origins.size < MOST_ORIGINS
+  }
+
+  async load(origin: string): Promise<void> {
+    if (!this.needsLoading(origin)) return
+    const file = await this.target.robotsOf(origin)
+    this.origins.set(origin, file && this.policyOf(file, origin))
+  }
+
+  blocksGooglebot(url: Pick<ParsedUrl, 'href' | 'origin'>): boolean {
+    return this.origins.get(url.origin)?.rules?.isAllowed(url.href) === false
+  }
+
+  /** Whether the audit itself may fetch a page. Like any crawler, it waits while robots.txt fails. */
+  allowsFetching(url: Pick<ParsedUrl, 'href' | 'origin'>): boolean {
+    const policy = this.origins.get(url.origin)
+    if (!policy || this.target.folder) return !this.blocksGooglebot(url)
+    return !isTransient(policy.file) && !this.blocksGooglebot(url) && policy.ownRules?.isAllowed(url.href) !== false
+  }
+
+  names(url: string): boolean {
+    return [...this.origins.values()].some((policy) => policy?.named.has(url))
+  }
+
+  namesOtherThan(url: string): boolean {
+    return [...(this.origins.get(this.target.site.origin)?.named ?? [])].some((named) => named !== url)
+  }
+
+  /** Whether that origin's robots.txt names the file, or an index above it. */
+  vouchesFor(origin: string, node: FileNode): boolean {
+    const policy = this.origins.get(origin)
+    // An origin that only redirects to the sitemap's own is no site of its own.
+    if (!policy || node.url.startsWith(policy.finalRoot)) return false
+    for (let file: FileNode | undefined = node; file; file = file.parent) if (policy.named.has(file.url)) return true
+    return false
+  }
+
+  private policyOf(file: RobotsFile, origin: string): OriginPolicy {
+    const isPreview = this.target.isPreview && origin === this.target.site.origin
+    const binding = (robots: Robots): Robots | undefined =>
+      robots.hasRules && !(isPreview && robots.blocksWholeSite) ? robots : undefined
+    this.isPreviewClosed ||= isPreview && file.robots.blocksWholeSite
+    const named = new Set(file.robots.sitemaps.flatMap(({ url }) => parseUrl(url)?.href ?? []))
+    return {
+      file,
+      finalRoot: new URL('/', file.finalUrl).href,
+      named,
+      rules: binding(file.robots),
+      ownRules: binding(file.robots.forAgent('Mapwright')),
+    }
+  }
+}

@@ -1,0 +1,100 @@
+import type { Fault } from '../formats/read/faults.ts'
+import type { IndexChild, SitemapKind } from '../formats/read/types.ts'
+import { DAY_MS } from '../model/date.ts'
+import type { Entry } from '../model/entry.ts'
+import type { Effect } from '../model/finding.ts'
+import { detached, shorten } from '../model/text.ts'
+import { parseUrl } from '../model/url.ts'
+import type { FileScope } from '../rules/events.ts'
+import { keepable } from '../rules/findings.ts'
+import type { TreeFile, TreeSink } from '../site/walk.ts'
+import { CurrentEntry } from './current-entry.ts'
+import { HARM, type Harm } from './effects.ts'
+import { ChildListing, type FileNode } from './file-node.ts'
+import type { AuditRun } from './run.ts'
+
+const DATES_TO_COMPARE = 100
+
+/** Puts what the reader finds in one file before the rules, and counts each entry under its worst effect. */
+export class FileChecker implements TreeSink {
+  /** The `lastmod` of the first dated entries by `loc`, to compare with a second fetch. */
+  readonly firstDates = new Map<string, string>()
+  private readonly run: AuditRun
+  private readonly node: FileNode
+  private readonly current: CurrentEntry
+  /** What an earlier fault does to the entries after it. */
+  private harmFromHere: Harm = HARM.none
+  private loadedOrigin = ''
+  /** Entries wait here, until the reader pauses, when their origin's robots.txt has to be read first. */
+  private readonly waiting: Parameters<CurrentEntry['become']>[] = []
+  private sinceLastPause = 0
+
+  constructor(run: AuditRun, node: FileNode, scope: FileScope) {
+    this.run = run
+    this.node = node
+    this.current = new CurrentEntry(scope, node.url)
+  }
+
+  kind(kind: SitemapKind): void {
+    this.node.kind = kind
+  }
+
+  entry(entry: Entry, line: number, column: number): void {
+    const url = parseUrl(entry.loc)
+    if (url !== undefined && url.origin !== this.loadedOrigin && !this.run.policy.needsLoading(url.origin)) {
+      this.loadedOrigin = url.origin
+    }
+    if (this.waiting.length > 0 || (url !== undefined && url.origin !== this.loadedOrigin)) {
+      this.waiting.push([entry, url, line, column, this.harmFromHere])
+    } else {
+      this.checkPage(this.current.become(entry, url, line, column, this.harmFromHere))
+    }
+  }
+
+  child(child: IndexChild, line: number, column: number, file: TreeFile | undefined): void {
+    const facts = this.current.become(child, parseUrl(child.loc), line, column, this.harmFromHere)
+    this.run.engine.checkChild(facts)
+    if (!Number.isNaN(facts.time)) this.noteDate(facts)
+    if (!file) return
+    const lastmod = child.lastmod && detached(shorten(child.lastmod))
+    const place = keepable(facts.place(), undefined)
+    this.node.listings.push(new ChildListing(this.run.nodes.of(file), place, lastmod, facts.harm))
+  }
+
+  fault(fault: Fault): void {
+    const place = { file: this.node.url, line: fault.line, column: fault.column }
+    const affect = (effect: Effect): void => {
+      const stopsParser = fault.type === 'malformed' && effect === 'dropped'
+      if (stopsParser) this.harmFromHere = HARM.dropped
+      this.node.affect(stopsParser ? 'at-risk' : effect)
+    }
+    this.run.engine.emit('fault', { fault, place: () => place, affect })
+  }
+
+  async ready(): Promise<void> {
+    for (const waiting of this.waiting.splice(0)) {
+      const [, url] = waiting
+      if (url) await this.run.policy.load(url.origin)
+      this.checkPage(this.current.become(...waiting))
+    }
+    this.run.advance({ urls: this.sinceLastPause })
+    this.sinceLastPause = 0
+  }
+
+  private checkPage(facts: CurrentEntry): void {
+    const { run, node } = this
+    run.engine.checkEntry(facts)
+    node.entriesByHarm[facts.harm]++
+    this.sinceLastPause++
+    run.picker.offer(facts, node)
+    if (Number.isNaN(facts.time)) return
+    run.months.add(facts.entry.lastmod as string)
+    this.noteDate(facts)
+  }
+
+  private noteDate({ entry, time }: CurrentEntry): void {
+    const { node, firstDates, run } = this
+    if (time > (node.newest ?? 0) && time <= run.now + DAY_MS) node.newest = time
+    if (!run.target.folder && firstDates.size < DATES_TO_COMPARE) firstDates.set(entry.loc, entry.lastmod as string)
+  }
+}

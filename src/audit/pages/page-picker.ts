@@ -1,0 +1,76 @@
+import { filesOfUrlPath } from '../../formats/html/file-paths.ts'
+import { detached } from '../../model/text.ts'
+import { isInFolder, type ParsedUrl } from '../../model/url.ts'
+import type { Target } from '../../site/target.ts'
+import type { CrawlPolicy } from '../crawl-policy.ts'
+import type { CurrentEntry } from '../current-entry.ts'
+import { HARM, type Harm } from '../effects.ts'
+import type { FileNode } from '../file-node.ts'
+import { Sample } from './sample.ts'
+
+/** One entry whose page is to be checked. */
+export interface PickedPage {
+  readonly href: string
+  readonly node: FileNode
+  readonly line: number
+  readonly column: number
+  /** What the entry was counted under. */
+  readonly harm: Harm
+}
+
+export interface PagePlan {
+  /** Infinite for all of them. */
+  readonly wanted: number
+  /** Present for a local target whose pages are checked. */
+  readonly htmlFiles?: ReadonlySet<string>
+  /** A listed URL that a folder has no HTML file for is asked for all the same. */
+  readonly expectsEveryPage: boolean
+}
+
+/** Chooses the pages to check while the entries stream by, and counts why others cannot be. */
+export class PagePicker {
+  readonly plan: PagePlan
+  readonly sample: Sample<PickedPage>
+  readonly skipped = { noFile: 0, elsewhere: 0, disallowed: 0 }
+  /** The HTML files that a listed URL leads to. */
+  readonly listedFiles = new Set<string>()
+  private readonly target: Target
+  private readonly policy: CrawlPolicy
+  private recent = { origin: '', isReachable: false }
+
+  constructor(plan: PagePlan, target: Target, policy: CrawlPolicy) {
+    this.plan = plan
+    this.target = target
+    this.policy = policy
+    this.sample = new Sample(plan.wanted)
+  }
+
+  offer({ url, line, column, harm }: CurrentEntry, node: FileNode): void {
+    if (url === undefined || this.plan.wanted === 0) return
+    const lacksFile = !this.markFile(url) && !this.plan.expectsEveryPage
+    if (harm === HARM.dropped) return
+    if (!this.isReachable(url)) this.skipped.elsewhere++
+    else if (lacksFile) this.skipped.noFile++
+    else if (!this.policy.allowsFetching(url)) this.skipped.disallowed++
+    else if (this.sample.wantsNext(node)) this.sample.add({ href: detached(url.href), node, line, column, harm })
+  }
+
+  /** False when a folder has no HTML file for the URL. One on another origin still counts as listing its file. */
+  private markFile({ href, origin }: ParsedUrl): boolean {
+    const { htmlFiles } = this.plan
+    if (!htmlFiles || htmlFiles.size === 0) return !htmlFiles
+    const { basePath } = this.target.site
+    if (!isInFolder(href, origin + basePath)) return false
+    const file = filesOfUrlPath(href.slice(origin.length + basePath.length)).find((name) => htmlFiles.has(name))
+    if (file !== undefined && !this.listedFiles.has(file)) this.listedFiles.add(detached(file))
+    return file !== undefined
+  }
+
+  /** A folder or a preview stands for the site itself, and cannot say how its twin answers. */
+  private isReachable({ href, origin }: ParsedUrl): boolean {
+    const { site, folder } = this.target
+    if (origin === site.origin) return !folder || site.basePath === '/' || isInFolder(href, site.url)
+    if (origin !== this.recent.origin) this.recent = { origin, isReachable: this.target.reach(href) === 'direct' }
+    return this.recent.isReachable
+  }
+}

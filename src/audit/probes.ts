@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { readUntil } from '../site/read-reply.ts'
+import { isSuccess, type Reply } from '../site/reply.ts'
+import type { FileNode } from './file-node.ts'
+import type { AuditRun } from './run.ts'
+
+interface DatedFile {
+  readonly node: FileNode
+  readonly dates: ReadonlyMap<string, string>
+  readonly readAt: number
+  /** Its newest date is about the time of the request. */
+  readonly isFresh: boolean
+}
+
+const FRESH_MS = 2 * 60_000
+// Dates are often written to the second.
+const CLOCK_TICK_MS = 1100
+const FIRST_BYTES = 256 * 1024
+
+/** The two further requests of a live audit. Each is for one file, however many there are. */
+export class Probes {
+  private readonly run: AuditRun
+  private forRewrite: { node: FileNode; rank: number } | undefined
+  private forClock: (DatedFile & { rank: number }) | undefined
+
+  constructor(run: AuditRun) {
+    this.run = run
+  }
+
+  /** Prefers a file that shows signs of the fault, and then a child to an index. */
+  consider(node: FileNode, reply: Reply, dates: ReadonlyMap<string, string>): void {
+    if (this.run.target.folder || !node.isWhole || reply.redirects.length > 0) return
+    const isRouted = /\brsc\b/i.test(reply.headers.vary ?? '')
+    const rewriteRank = 2 * Number(isRouted) + Number(!node.isIndex)
+    if (rewriteRank > (this.forRewrite?.rank ?? 0)) this.forRewrite = { node, rank: rewriteRank }
+    const readAt = Date.now()
+    const isFresh = Math.abs(readAt - (node.newest ?? 0)) < FRESH_MS
+    const clockRank = dates.size === 0 ? 0 : 2 * Number(isFresh) + Number(!node.isIndex)
+    if (clockRank > (this.forClock?.rank ?? 0)) this.forClock = { node, dates, readAt, isFresh, rank: clockRank }
+  }
+
+  async send(): Promise<void> {
+    if (this.forRewrite) await this.askAsRouter(this.forRewrite.node)
+    if (this.forClock) await this.fetchAgain(this.forClock)
+    if (this.forRewrite && this.run.nodes.all.filter((node) => node.isWhole && !node.isIndex).length > 1) {
+      this.run.notChecked.push('Hidden rewrites and dates that follow the clock were each probed in one file only.')
+    }
+  }
+
+  /** Next.js shows a rewrite only to a request that looks like its own router's. */
+  private async askAsRouter(node: FileNode): Promise<void> {
+    const reply = await this.run.target.get(node.url, { headers: { rsc: '1' }, readAheadBytes: 1 })
+    reply.close()
+    if (!isSuccess(reply)) return
+    const { headers } = reply
+    this.run.engine.emit('probed', {
+      url: node.url,
+      headers,
+      place: () => node.place(),
+      affect: (effect) => node.affect(effect),
+    })
+  }
+
+  private async fetchAgain({ node, dates: firstDates, readAt, isFresh }: DatedFile): Promise<void> {
+    if (isFresh) await sleep(Math.max(0, readAt + CLOCK_TICK_MS - Date.now()))
+    const dates: [string, string][] = []
+    await readUntil(await this.run.target.get(node.url, { readAheadBytes: FIRST_BYTES }), ({ loc, lastmod }) => {
+      const first = firstDates.get(loc)
+      return first !== undefined && lastmod !== undefined && dates.push([first, lastmod]) === firstDates.size
+    })
+    this.run.engine.emit('refetched', { dates, place: () => node.place() })
+  }
+}

@@ -1,0 +1,62 @@
+import type { FileFacts } from '../rules/audit-events.ts'
+import { type Start, type Visit, type VisitOutcome, walkTree } from '../site/walk.ts'
+import { isBotChallenge } from './bot-challenge.ts'
+import { FileChecker } from './file-checker.ts'
+import type { FileNode } from './file-node.ts'
+import { scopeOf } from './file-scope.ts'
+import { nearNameOf } from './near-names.ts'
+import { Probes } from './probes.ts'
+import type { AuditRun } from './run.ts'
+import { markLoops } from './tree.ts'
+
+// A finding shows only its first few places.
+const MOST_NEAR_NAMES = 10
+
+/** Reads every file of the tree, and runs the rules about delivery, files, entries and indexes. */
+export async function readTree(run: AuditRun, starts: readonly Start[]): Promise<void> {
+  const { engine, nodes, policy, target } = run
+  const probes = new Probes(run)
+  let absentFiles = 0
+  for await (const visit of walkTree(target, starts)) {
+    const node = nodes.of(visit.file)
+    await policy.load(new URL(node.url).origin)
+    node.scope = scopeOf(visit, run)
+    const checker = new FileChecker(run, node, node.scope)
+    const outcome = await visit.read(checker)
+    await checker.ready()
+    const { result, ...kept } = outcome
+    Object.assign(node, {
+      outcome: kept,
+      path: visit.reply.path,
+      entries: result?.entries ?? 0,
+      bytes: result?.bytes ?? 0,
+    })
+    node.sameAs = outcome.sameAs && nodes.of(outcome.sameAs)
+    const mayBeTypo = outcome.status === 404 && ++absentFiles <= MOST_NEAR_NAMES
+    const nearName = mayBeTypo ? await nearNameOf(node.url, run) : undefined
+    engine.emit('file', { ...factsOf(node, visit, outcome, run), nearName })
+    probes.consider(node, visit.reply, checker.firstDates)
+    run.advance({ files: 1 })
+  }
+  markLoops(nodes.all)
+  for (const { isIndex, scope, listings, url } of nodes.all) {
+    if (isIndex && scope) engine.emit('index', { ...scope, listings, place: () => ({ file: url }) })
+  }
+  await probes.send()
+}
+
+function factsOf(node: FileNode, { reply }: Visit, outcome: VisitOutcome, { policy, target }: AuditRun): FileFacts {
+  return {
+    ...outcome,
+    url: node.url,
+    finalUrl: reply.url,
+    redirects: reply.redirects,
+    headers: reply.headers,
+    isLocal: target.folder !== undefined,
+    isBlocked: policy.blocksGooglebot({ href: node.url, origin: new URL(node.url).origin }),
+    isBotChallenge: isBotChallenge(reply.headers, outcome.result?.opening ?? ''),
+    hasFalseEncoding: reply.hasFalseEncoding === true,
+    place: () => node.place(),
+    affect: (effect) => node.affect(effect),
+  }
+}

@@ -1,0 +1,34 @@
+import type { Effect } from '../model/finding.ts'
+import { RULES_BY_SUBJECT } from '../rules/all-rules.ts'
+import type { Rule } from '../rules/rule.ts'
+import { BASIS_TEXT } from './finding-text.ts'
+
+export const EFFECT_TEXT: Record<Effect, string> = {
+  none: 'no URL changes its bucket',
+  'at-risk': 'the URLs are at risk',
+  dropped: 'the URLs are dropped',
+}
+
+export function ruleText({ id, severity, effect = 'none', basis, when, why, fix }: Rule): string {
+  return `${id}: ${severity}; ${EFFECT_TEXT[effect]}
+
+When:   ${when}
+Why:    ${why}
+Fix:    ${fix}
+Basis:  ${BASIS_TEXT[basis]}.
+
+To change it, set rules: { '${id}': '${severity === 'error' ? 'warning' : 'off'}' } in the config.
+`
+}
+
+export function ruleListText(): string {
+  const subjects = Object.entries(RULES_BY_SUBJECT).map(([subject, rules]) =>
+    [
+      subject,
+      ...rules.map(
+        ({ id, severity, when }) => `  ${id.padEnd(24)}${severity.padEnd(9)}${when.split(/(?<=\.) (?=[A-Z])/)[0]}`,
+      ),
+    ].join('\n'),
+  )
+  return `${subjects.join('\n\n')}\n\nRun mapwright explain <rule> for the reason and the fix.\n`
+}
