@@ -1,0 +1,71 @@
+import { configError } from '../config/check.ts'
+import type { Config } from '../config/config.ts'
+import { type Group, resolveSettings, type Settings } from '../config/settings.ts'
+import { DAY_MS, parseW3cDate } from '../model/date.ts'
+import type { DateInput } from '../model/entry-input.ts'
+import { quote } from '../model/text.ts'
+import { normaliseDate } from '../pipeline/normalise/date.ts'
+import { outsideUrls } from '../pipeline/outside-sitemaps.ts'
+import { Problems } from './problems.ts'
+
+const DEFAULT_CACHE_SECONDS = 600
+const DEFAULT_CACHE_BYTES = 64_000_000
+const DEFAULT_TIMEOUT_SECONDS = 60
+
+/** A config that is fit to be served, with the defaults of serving filled in. */
+export interface Service {
+  readonly settings: Settings
+  readonly problems: Problems
+  readonly cacheMs: number
+  readonly cacheBytes: number
+  readonly timeoutMs: number
+  readonly allowPartial: boolean
+  readonly deployedAt: string | undefined
+  /** For entries that have no date, under `lastmod: 'build'`. */
+  readonly entryDate: string | undefined
+}
+
+export function resolveService(config: Config): Service {
+  const settings = resolveSettings(config)
+  const { serve = {}, lastmod } = settings
+  const deployedAt = serve.deployedAt === undefined ? undefined : realDate(serve.deployedAt, settings)
+  const faults = settings.groups.filter(({ isPaged }) => isPaged).flatMap(faultsOf)
+  if (serve.deployedAt !== undefined && deployedAt === undefined) {
+    faults.push(`\`serve.deployedAt\` is ${quote(String(serve.deployedAt))}. Give a date, as 2025-03-04T10:00:00Z.`)
+  }
+  if (faults.length > 0) throw configError(faults)
+  outsideUrls(settings)
+
+  const problems = new Problems(serve.onProblem)
+  const entryDate = lastmod === 'build' ? deployedAt : undefined
+  if (lastmod !== undefined && entryDate === undefined) {
+    const needs = lastmod === 'build' ? '`serve.deployedAt`' : 'a build'
+    problems.warn('setting-unused', `lastmod: '${lastmod}' needs ${needs}, so served entries get no date from it.`)
+  }
+  return {
+    settings,
+    problems,
+    cacheMs: (serve.cacheSeconds ?? DEFAULT_CACHE_SECONDS) * 1000,
+    cacheBytes: serve.cacheBytes ?? DEFAULT_CACHE_BYTES,
+    timeoutMs: (serve.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
+    allowPartial: serve.allowPartial ?? false,
+    deployedAt,
+    entryDate,
+  }
+}
+
+/** Undefined for what is no date, and for the epoch, which stands for an unset one. */
+export function realDate(value: DateInput, { dateFormat }: Settings): string | undefined {
+  const date = normaliseDate(typeof value === 'object' && !(value instanceof Date) ? '' : value, dateFormat)
+  return parseW3cDate(date) >= DAY_MS ? date : undefined
+}
+
+function faultsOf({ name, maxFiles, isLinked }: Group): string[] {
+  const path = name ? `\`groups.${name}\`` : '`source`, once moved into `groups`,'
+  return [
+    maxFiles === undefined &&
+      `${path} is paged and served, so it needs \`maxFiles\`: the cap keeps a runaway source out of the index.`,
+    isLinked &&
+      `${path} is paged and served, so it cannot see the whole site to derive links from \`locales\`. Set locales: false on it, and give \`alternates\` in its map.`,
+  ].filter((fault) => fault !== false)
+}
