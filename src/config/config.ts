@@ -40,6 +40,8 @@ export interface Config {
   encoding?: string
   /** Dates for entries that have none: the run's time, or the time a built page's content last changed. */
   lastmod?: 'build' | 'content'
+  /** Where `lastmod: 'content'` keeps its record. Default: `mapwright-dates.json`. */
+  datesFile?: string
   /** The folder or live site to compare with. Default: `out`. */
   previous?: string
   guard?: Partial<GuardLimits>

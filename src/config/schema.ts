@@ -73,6 +73,7 @@ export const configSchema = z.strictObject({
   dateFormat: z.enum(['dmy', 'mdy']).optional(),
   encoding: text.optional(),
   lastmod: z.enum(['build', 'content']).optional(),
+  datesFile: text.optional(),
   previous: text.optional(),
   guard: z
     .strictObject({

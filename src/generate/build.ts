@@ -88,13 +88,19 @@ export class Build {
     run.signal.throwIfAborted()
   }
 
-  private prepared(group: Group, sink: Sink): Sink {
-    const { settings, moment, note } = this.run
+  private prepared(group: Group, sink: Sink): (entry: Entry, slot: Slot, item: unknown) => void {
+    const { settings, moment, note, contentDates } = this.run
     if (group.isText) {
       return (entry, slot) => {
         if (entry.alternates || entry.images || entry.videos || entry.news || settings.locales.length > 0) {
           note('A text sitemap holds URLs alone, so alternates, images, videos and news tags were not written.')
         }
+        sink(entry, slot)
+      }
+    }
+    if (contentDates) {
+      return (entry, slot, item) => {
+        contentDates.date(entry, item, group)
         sink(entry, slot)
       }
     }

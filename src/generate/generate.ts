@@ -47,7 +47,8 @@ async function generateIn(workspace: Workspace, run: Run): Promise<GenerateRepor
   try {
     // An abort does not wait for a stuck source. Publishing is brief, and is left to finish.
     const draft = await untilAborted(() => makeDraft(run, stage, spool), signal)
-    await release(run, draft, stage, workspace.path)
+    const releaseDraft = (): Promise<void> => release(run, draft, stage, workspace.path)
+    await (run.contentDates?.saveWith(releaseDraft, run) ?? releaseDraft())
     return run.report(!dryRun)
   } catch (error) {
     throw isMapwrightError(error) && error.exitCode === 1

@@ -2,6 +2,7 @@ import type { Group, Settings } from '../config/settings.ts'
 import { formatMoment } from '../model/date.ts'
 import { Intake } from '../pipeline/intake.ts'
 import { type Ledger, sumLedgers } from '../pipeline/ledger.ts'
+import { ContentDates } from './content-dates.ts'
 import { type RunOptions, runTime } from './options.ts'
 import type { GeneratedFile, GenerateReport, GuardOutcome } from './report.ts'
 import { RobotsFile } from './robots-file.ts'
@@ -13,6 +14,7 @@ export class Run {
   /** The run's time, as it is written into files. */
   readonly moment = formatMoment(runTime())
   readonly robots: RobotsFile
+  readonly contentDates: ContentDates | undefined
   readonly intake: Intake
   readonly ledgers = new Map<Group, Ledger>()
   /** Aborted when the run ends for any reason, which cancels what the sources still have under way. */
@@ -27,6 +29,7 @@ export class Run {
     this.options = options
     this.signal = this.controller.signal
     this.robots = new RobotsFile(settings, this.note)
+    this.contentDates = settings.lastmod === 'content' ? new ContentDates(settings, this.moment) : undefined
     // News ages by the real clock, whatever time the build claims.
     this.intake = new Intake(settings, Date.now(), this.robots.exclusion)
   }

@@ -1,0 +1,65 @@
+import type { Group, Settings } from '../config/settings.ts'
+import type { Entry } from '../model/entry.ts'
+import { UsageError } from '../model/errors.ts'
+import type { PageEntry } from '../sources/pages/page-entry.ts'
+import { type PageState, readDatesFile, type SitemapState, writeDatesFile } from './dates-file.ts'
+import type { Run } from './run.ts'
+
+/** `lastmod: 'content'`: a page keeps its date until the hash of its main content changes. */
+export class ContentDates {
+  private readonly file: string
+  private readonly siteUrl: string
+  private readonly indexUrl: string
+  private readonly moment: string
+  private readonly before: SitemapState
+  private readonly pages: Record<string, PageState> = {}
+  private readonly groups = new Set<string>()
+
+  constructor({ site, index, datesFile = 'mapwright-dates.json' }: Settings, moment: string) {
+    this.file = datesFile
+    this.siteUrl = site.url
+    this.indexUrl = site.url + index
+    this.moment = moment
+    this.before = readDatesFile(datesFile)[this.indexUrl] ?? { groups: [], pages: {} }
+  }
+
+  /** `item` is what the source gave for the entry. One with no hash, such as a row of a list, keeps its own date. */
+  date(entry: Entry, item: unknown, group: Group): void {
+    const hash = (item as Partial<PageEntry>).contentHash
+    if (typeof hash !== 'string' || !/^[0-9a-f]{16}$/.test(hash)) return
+    const path = `/${entry.loc.slice(this.siteUrl.length)}`
+    this.groups.add(group.name)
+    this.pages[path] ??= this.stateOf(this.before.pages[path], hash, entry, group)
+    entry.lastmod = this.pages[path][1]
+  }
+
+  /** Runs `release`, and records the run if that published it. */
+  async saveWith(release: () => Promise<void>, run: Run): Promise<void> {
+    const { before, groups, pages } = this
+    // A page that `--only` or a failure kept out of sight must not seem new when it is back.
+    const sawEveryPage = run.ledgers.size === run.settings.groups.length && run.total().invalid === 0
+    if (groups.size === 0 && sawEveryPage && !run.settings.text) {
+      throw new UsageError(
+        '--lastmod content compares built pages, and no source gave one. Use a folder of HTML, fromHtml(), crawl() or ' +
+          "a framework's build, or leave the setting out.",
+      )
+    }
+    if (run.options.dryRun || groups.size === 0) return release()
+    const after = sawEveryPage
+      ? { groups: [...groups], pages }
+      : { groups: [...new Set([...before.groups, ...groups])], pages: { ...before.pages, ...pages } }
+    await writeDatesFile(this.file, this.indexUrl, after, release)
+    if (before.groups.length === 0) {
+      run.note(
+        `${this.file} now records this site's pages, which get dates as their content changes. Commit that file.`,
+      )
+    }
+  }
+
+  private stateOf(known: PageState | undefined, hash: string, entry: Entry, group: Group): PageState {
+    if (known?.[0] === hash) return known
+    // Nothing tells when a page changed before it was first watched, unless its source does.
+    const isFirstSight = known === undefined && !this.before.groups.includes(group.name)
+    return [hash, isFirstSight ? entry.lastmod : this.moment]
+  }
+}

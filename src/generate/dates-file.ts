@@ -1,0 +1,97 @@
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+import * as z from 'zod'
+import { fitsSchema, parseW3cDate } from '../model/date.ts'
+import { DataError, messageOf, UsageError } from '../model/errors.ts'
+import { shorten } from '../model/text.ts'
+import { unlessAbsent } from './disk/disk-error.ts'
+
+const VERSION = 1
+
+/** The hash of a page's main content, and its date if it has one. */
+export type PageState = [hash: string, lastmod?: string | undefined]
+
+export interface SitemapState {
+  /** The groups whose pages have been seen before, so that a page missing from `pages` is really new. */
+  groups: string[]
+  /** By path under the site. */
+  pages: Record<string, PageState>
+}
+
+/** By the index's URL, so that two sites, or a preview, built from one folder do not disturb each other. */
+type DatesState = Record<string, SitemapState>
+
+const date = z.string().refine((text) => !Number.isNaN(parseW3cDate(text)) && fitsSchema(text))
+const page = z.tuple([z.string().regex(/^[0-9a-f]{16}$/), date.optional()])
+const fileSchema = z.object({
+  version: z.literal(VERSION),
+  sitemaps: z.record(z.string(), z.object({ groups: z.array(z.string()), pages: z.record(z.string(), page) })),
+})
+
+/** Empty when there is no file. Starting again from a damaged one would lose every date, so that is an error. */
+export function readDatesFile(path: string): DatesState {
+  const text = onFile('read', path, () => unlessAbsent(() => new TextDecoder().decode(readFileSync(path))))
+  if (text === undefined) return {}
+  const damaged = (cause: string): DataError =>
+    new DataError(
+      `${path} is damaged: ${cause}. Restore it from version control, or delete it to start again with no dates.`,
+    )
+  if (/^<{7} /m.test(text)) throw damaged('it has the markers of a merge conflict')
+  let json: unknown
+  try {
+    json = JSON.parse(text)
+  } catch (error) {
+    throw damaged(`it is not JSON (${messageOf(error)})`)
+  }
+  const { version } = Object(json)
+  if (version > VERSION)
+    throw new UsageError(`${path} has version ${version}, from a newer Mapwright. Upgrade to read it.`)
+  const { data, error } = fileSchema.safeParse(json)
+  if (!data) throw damaged(`it has no valid value at ${shorten(error.issues[0]?.path.join(' > ') || 'its top')}`)
+  return data.sitemaps
+}
+
+/** The file is staged first, so that one that cannot be written stops the run, and moves into place once `publish` is done. */
+export async function writeDatesFile(
+  path: string,
+  indexUrl: string,
+  state: SitemapState,
+  publish: () => Promise<void>,
+): Promise<void> {
+  const stored = readDatesFile(path)
+  const text = textOf({ ...stored, [indexUrl]: state })
+  if (text === textOf(stored)) return publish()
+  const staged = `${path}.tmp`
+  onFile('write', path, () => mkdirSync(dirname(path), { recursive: true }))
+  try {
+    onFile('write', path, () => writeFileSync(staged, text, { flush: true }))
+    await publish()
+    onFile('write', path, () => renameSync(staged, path))
+  } finally {
+    rmSync(staged, { force: true })
+  }
+}
+
+/** Sorted, with one line for each page, so that a diff shows what changed and merges seldom conflict. */
+function textOf(state: DatesState): string {
+  const members = <Value>(record: Record<string, Value>, indent: string, valueText: (value: Value) => string): string =>
+    Object.keys(record)
+      .sort()
+      .map((key) => `\n${indent}${JSON.stringify(key)}: ${valueText(record[key] as Value)}`)
+      .join(',')
+  const list = (values: (string | undefined)[]): string =>
+    `[${values.flatMap((value) => (value === undefined ? [] : JSON.stringify(value))).join(', ')}]`
+  const sitemap = ({ groups, pages }: SitemapState): string =>
+    `{\n      "groups": ${list(groups.toSorted())},\n      "pages": {${members(pages, '        ', list)}\n      }\n    }`
+  return `{\n  "version": ${VERSION},\n  "sitemaps": {${members(state, '    ', sitemap)}\n  }\n}\n`
+}
+
+function onFile<Result>(verb: string, path: string, operation: () => Result): Result {
+  try {
+    return operation()
+  } catch (error) {
+    throw new UsageError(
+      `Cannot ${verb} ${path}: ${messageOf(error)}. Set \`datesFile\` to a file that may be written.`,
+    )
+  }
+}

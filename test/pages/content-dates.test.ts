@@ -1,0 +1,130 @@
+import { existsSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { afterEach, expect, test, vi } from 'vitest'
+import { fromHtml } from '../../src/index.ts'
+import { cli } from '../support/cli.ts'
+import { namesIn, readText, tempFolder, writeFiles } from '../support/files.ts'
+import { modified, page, SITE, sitemapOf } from './support.ts'
+
+afterEach(() => vi.unstubAllEnvs())
+
+const on = (day) => `2024-01-0${day}T00:00:00Z`
+const saying = (text, head = '') => page(head, `<main>${text}</main>`)
+
+function project() {
+  const folder = tempFolder()
+  const config = { out: join(folder, 'out'), lastmod: 'content', datesFile: join(folder, 'dates.json') }
+  async function build(day, files = {}, more = {}) {
+    writeFiles(join(folder, 'dist'), files)
+    vi.stubEnv('SOURCE_DATE_EPOCH', String(Date.parse(on(day)) / 1000))
+    return (await sitemapOf(fromHtml(join(folder, 'dist')), { ...config, ...more })).dates
+  }
+  return { folder, build, state: () => readText(folder, 'dates.json') }
+}
+
+test('a date appears when a page changes or is added, and then stays', async () => {
+  const { folder, build, state } = project()
+  const first = await build(1, { 'a.html': saying('A'), 'b.html': saying('B'), 'gone.html': saying('G') })
+  expect(Object.values(first)).toEqual([undefined, undefined, undefined])
+  rmSync(join(folder, 'dist/gone.html'))
+  const second = await build(2, { 'b.html': saying('B2'), 'c.html': saying('C') })
+  expect(second).toStrictEqual({ '/a.html': undefined, '/b.html': on(2), '/c.html': on(2) })
+  expect(await build(3)).toEqual(second)
+  expect(
+    state()
+      .match(/^ +"\/.*?"/gm)
+      .map((key) => key.trim()),
+  ).toEqual(['"/a.html"', '"/b.html"', '"/c.html"'])
+})
+
+test("a declared date that follows the build's clock stands still", async () => {
+  const { build } = project()
+  await build(1, { 'a.html': saying('A', modified(on(1))) })
+  expect(await build(2, { 'a.html': saying('A', modified(on(2))) })).toEqual({ '/a.html': on(1) })
+})
+
+test.each(['main', 'article', 'div'])('only the content in <%s> counts, not what each build changes', async (tag) => {
+  const html = (n, { text = 'Text', link = '/b', image = 'hero' } = {}) =>
+    page(
+      `<title>v${n}</title><script src="/app.${n}.js"></script>`,
+      `<header>v${n}</header><nav><a href="/${n}">${n}</a></nav><div class="sidebar">${n}</div>
+       <${tag} class="css-${n}">${' '.repeat(n)}${text}<a href="${link}">More</a><a href="/files/guide.${n}.pdf">PDF</a>
+       <img src="/img/${image}.B${n}x.webp?v=${n}"><script>${n}</script><p data-mapwright-ignore>${n}</p></${tag}><footer>© ${n}</footer>`,
+    )
+  const { build } = project()
+  await build(1, { 'a.html': html(1), 'b.html': html(1), 'c.html': html(1), 'd.html': html(1) })
+  const dates = await build(2, {
+    'a.html': html(2),
+    'b.html': html(1, { text: 'New' }),
+    'c.html': html(1, { link: '/c' }),
+    'd.html': html(1, { image: 'map' }),
+  })
+  expect(Object.values(dates)).toEqual([undefined, on(2), on(2), on(2)])
+})
+
+test('a dry run and a failed run record nothing', async () => {
+  const { folder, build, state } = project()
+  await build(1, { 'a.html': saying('A') }, { dryRun: true })
+  expect(namesIn(folder)).toEqual(['dist'])
+  await build(1)
+  const before = state()
+  await expect(build(2, { 'a.html': saying('A2') }, { groups: { bad: ['None'] } })).rejects.toThrow('invalid')
+  expect(state()).toBe(before)
+})
+
+test('a new group starts undated, and --only keeps the record of the others', async () => {
+  const { folder, build } = project()
+  await build(1, { 'a.html': saying('A') })
+  writeFiles(folder, { 'blog/p.html': saying('P') })
+  const groups = { blog: fromHtml(join(folder, 'blog'), { path: '/blog/' }) }
+  const dates = await build(2, { 'a.html': saying('A2') }, { groups })
+  expect(dates).toStrictEqual({ '/a.html': on(2), '/blog/p.html': undefined })
+  writeFiles(folder, { 'blog/p.html': saying('P2') })
+  await build(3, {}, { groups, only: 'blog' })
+  expect(await build(4, {}, { groups })).toEqual({ '/a.html': on(2), '/blog/p.html': on(3) })
+})
+
+test("another site built from the same folder leaves this one's record alone", async () => {
+  const { build } = project()
+  await build(1, { 'a.html': saying('A') })
+  await build(2, { 'a.html': saying('Preview') }, { site: 'https://preview.shop.dev', out: tempFolder() })
+  expect(await build(3, { 'a.html': saying('A') })).toStrictEqual({ '/a.html': undefined })
+})
+
+test('a Windows checkout of the file is read, and not rewritten', async () => {
+  const { folder, build, state } = project()
+  await build(1, { 'a.html': saying('A') })
+  await build(2, { 'a.html': saying('A2') })
+  const windows = `\ufeff${state().replaceAll('\n', '\r\n')}`
+  writeFiles(folder, { 'dates.json': windows })
+  expect(await build(3)).toEqual({ '/a.html': on(2) })
+  expect(state()).toBe(windows)
+})
+
+test.each([
+  [() => '', 'is damaged: it is not JSON'],
+  [() => 'null', 'is damaged'],
+  [(text) => `<<<<<<< HEAD\n${text}`, 'merge conflict'],
+  [(text) => text.replace('"]\n', '", "soon"]\n'), 'pages > /a.html'],
+  [(text) => text.replace('"version": 1', '"version": 2'), 'from a newer Mapwright'],
+])('a file that cannot be trusted is an error, and stays as it is: %#', async (damage, message) => {
+  const { folder, build, state } = project()
+  await build(1, { 'a.html': saying('A') })
+  const damaged = damage(state())
+  writeFiles(folder, { 'dates.json': damaged })
+  await expect(build(2)).rejects.toThrow(message)
+  expect(state()).toBe(damaged)
+})
+
+test('it is refused where no source gives pages', async () => {
+  const config = { lastmod: 'content', datesFile: join(tempFolder(), 'dates.json') }
+  await expect(sitemapOf(['/a'], config)).rejects.toThrow('no source gave one')
+})
+
+test('the command keeps the file in the working folder, and says to commit it', async () => {
+  const cwd = tempFolder({ 'dist/index.html': page() })
+  const { code, stderr } = await cli(['generate', 'dist', '--site', SITE, '--lastmod', 'content'], { cwd })
+  expect(code).toBe(0)
+  expect(stderr).toContain('Commit that file')
+  expect(existsSync(join(cwd, 'mapwright-dates.json'))).toBe(true)
+})
