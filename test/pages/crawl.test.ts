@@ -1,0 +1,139 @@
+import { expect, test } from 'vitest'
+import { crawl } from '../../src/index.ts'
+import { serveRoutes, startServer } from '../support/server.ts'
+import { canonical, hreflang, NOINDEX, page, SITE, sitemapOf } from './support.ts'
+
+const linking = (...hrefs) => page('', hrefs.map((href) => `<a href="${href}">Link</a>`).join(''))
+const redirect = (location) => ({ status: 301, headers: { location } })
+
+async function crawled(routes, options = {}, config = {}) {
+  const { origin, requests } = await serveRoutes(routes)
+  const result = await sitemapOf(crawl(options), { site: origin, ...config })
+  return { ...result, asked: requests.map(({ url }) => url) }
+}
+
+test('every linked URL of the site is listed or counted, and fetched at most once', async () => {
+  const other = await serveRoutes({})
+  const { paths, excluded, asked, noted } = await crawled(
+    {
+      '/robots.txt': 'User-agent: Googlebot\nDisallow: /private\nUser-agent: *\nDisallow: /slow',
+      '/': linking(
+        '/b#x',
+        '/b?utm_source=x',
+        '/old',
+        '/away',
+        '/hidden',
+        '/header',
+        '/copy',
+        '/gone',
+        '/account',
+        '/private',
+        '/slow',
+        '/a.pdf',
+        '/data.txt',
+        '/logout',
+        `${other.origin}/`,
+        'mailto:a@shop.dev',
+      ),
+      '/b': linking('/', '/b?page=2'),
+      '/b?page=2': page(),
+      '/old': redirect('/new'),
+      '/away': redirect(`${other.origin}/`),
+      '/new': page(),
+      '/hidden': page(NOINDEX, '<a href="/behind">Link</a>'),
+      '/behind': page(),
+      '/header': { headers: { 'x-robots-tag': 'noindex' }, body: page() },
+      '/copy': { headers: { link: '</a.css>; rel=preload, </original>; rel="canonical"' }, body: page() },
+      '/original': page(),
+      '/account': { status: 401 },
+      '/data.txt': 'Text',
+    },
+    { skip: (url) => url.pathname === '/logout' },
+  )
+  expect(paths).toEqual(['/', '/b', '/b?page=2', '/behind', '/new', '/original'])
+  expect(excluded).toEqual({
+    redirect: 2,
+    noindex: 2,
+    canonical: 1,
+    'broken-link': 1,
+    restricted: 1,
+    robots: 2,
+    'not-html': 2,
+    skipped: 1,
+  })
+  expect(asked).toEqual([...new Set(asked)])
+  expect(asked.filter((url) => /private|slow|pdf|logout/.test(url))).toEqual([])
+  expect(other.requests).toEqual([])
+  expect(noted).toMatch(/Linked but not found.*\/gone \(on http/)
+})
+
+test('a page whose canonical redirects back to it is listed where it answers', async () => {
+  const routes = {
+    '/': linking('/a/', '/b/'),
+    '/a/': page(canonical('/a')),
+    '/a': redirect('/a/'),
+    '/b/': page(canonical('/b')),
+    '/b': page(),
+  }
+  expect((await crawled(routes)).paths).toEqual(['/', '/a/', '/b'])
+})
+
+test('hreflang links are followed, and those to missing versions dropped', async () => {
+  const html = page(hreflang('en', '/') + hreflang('fr', '/fr/') + hreflang('de', '/de/'))
+  expect((await crawled({ '/': html, '/fr/': html })).entries['/fr/'].links).toEqual(['en /', 'fr /fr/'])
+})
+
+test('a page that fails stops the run by name, unless invalid entries are skipped', async () => {
+  const routes = { '/': linking('/down'), '/down': { status: 503, headers: { 'retry-after': '3600' } } }
+  await expect(crawled(routes)).rejects.toThrow(/\/down.*answers 503/)
+  expect((await crawled(routes, {}, { skipInvalid: true })).urls).toMatchObject({ written: 1, invalid: 1 })
+})
+
+test('an endless site fails at the limit, or is cut on request, within the concurrency', async () => {
+  let running = 0
+  let most = 0
+  const { origin, requests } = await startServer(({ url }, response) => {
+    most = Math.max(most, ++running)
+    setTimeout(() => {
+      running--
+      response.end(linking('a/', 'b/', 'c/'))
+    }, url.length)
+  })
+  const cut = await sitemapOf(crawl({ maxPages: 10, cutAtLimit: true, concurrency: 2 }), { site: origin })
+  expect(cut.urls.written).toBe(10)
+  expect(cut.excluded).toEqual({ 'crawl-limit': 21 })
+  expect([requests.length, most]).toEqual([11, 2])
+  await expect(sitemapOf(crawl({ maxPages: 10 }), { site: origin })).rejects.toThrow('more URLs than its limit of 10')
+})
+
+test.each([
+  [{}, 'answers 404'],
+  [{ '/': page(), '/robots.txt': { status: 503, headers: { 'retry-after': '3600' } } }, 'robots.txt could not be read'],
+  [{ '/': page(), '/robots.txt': 'User-agent: *\nDisallow: /' }, 'robots.txt disallows it'],
+])('a crawl that cannot start says why: %#', async (routes, message) => {
+  await expect(crawled(routes)).rejects.toThrow(message)
+})
+
+test('a preview stands in for the site, under its base path and without its own blocks', async () => {
+  const routes = { '/robots.txt': 'User-agent: *\nDisallow: /' }
+  const { origin, requests } = await serveRoutes(routes)
+  const headers = { 'x-robots-tag': 'noindex' }
+  routes['/docs/'] = { headers, body: linking(`${SITE}/docs/a`, `${origin}/docs/b`, '/outside') }
+  routes['/docs/a'] = { headers, body: page(canonical(`${origin}/docs/a`)) }
+  routes['/docs/b'] = { headers, body: page(NOINDEX) }
+  const { paths, excluded } = await sitemapOf(crawl({ start: origin, headers: { 'x-pass': 'yes' } }), {
+    site: `${SITE}/docs/`,
+  })
+  expect(paths).toEqual(['/docs/', '/docs/a'])
+  expect(excluded).toEqual({ noindex: 1 })
+  expect(requests.map((request) => request.headers['x-pass'])).toEqual(['yes', 'yes', 'yes', 'yes'])
+})
+
+test('options that make no sense are refused at once', () => {
+  expect(() => crawl({ concurrency: 0 })).toThrow('concurrency must be a whole number')
+})
+
+test('a home page that redirects to another origin names it', async () => {
+  const other = await serveRoutes({})
+  await expect(crawled({ '/': redirect(`${other.origin}/`) })).rejects.toThrow(`redirects to ${other.origin}/`)
+})
