@@ -1,15 +1,29 @@
 import { fitsSchema, formatMoment, parseW3cDate } from '../../model/date.ts'
+import { monthOf } from './month-names.ts'
 
 export type DateFormat = 'dmy' | 'mdy' | undefined
 
-const MONTHS = 'january february march april may june july august september october november december'.split(' ')
 // The zones that RFC 822 names. Others, such as IST and BST, have several meanings.
 const ZONE_HOURS: Record<string, number> = { est: -5, edt: -4, cst: -6, cdt: -5, mst: -7, mdt: -6, pst: -8, pdt: -7 }
 const LONGEST_DATE = 100
 
 const TIME =
   /(?:t|,? (?:at )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([ap]m)? ?(z|(?:gmt|utc)? ?[+-]\d\d?(?::?\d\d)?|[a-z]{2,4})?(?: \(.*\))?$/
-const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /
+
+const RESPELLINGS: [spelling: RegExp, common: string][] = [
+  [/[\u2010-\u2013\u2212]/g, '-'],
+  [/^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /, ''],
+  [/(?<=\d ?[ap])\.m\./, 'm'],
+  [/^(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]/, '$1-$2-$3'],
+  // ISO 8601's basic form.
+  [/^(\d{8})t(\d\d)(\d\d)(\d\d)/, '$1t$2:$3:$4'],
+  // Temporal and Java add the zone's name in brackets, and Go after a space.
+  [/\[[\w/+-]+\]$|(?<=[+-]\d{4}) [a-z]{3,5}$/, ''],
+  // `date` gives the zone before the year, and git after it.
+  [/^([a-z]+ \d\d?) (\d\d:\d\d:\d\d(?: [a-z]+| [+-]\d{4})?) (\d{4})/, '$1 $3 $2'],
+  // Web servers' logs.
+  [/^(\d\d\/[a-z]{3}\/\d{4}):/, '$1 '],
+]
 
 /**
  * Converts a date that has one clear meaning to the form that the schema and Google accept.
@@ -21,18 +35,22 @@ export function normaliseDate(value: string | number | Date, format: DateFormat)
   }
   const text = String(value)
   if (!Number.isNaN(parseW3cDate(text)) && fitsSchema(text)) return text
-  const converted =
-    text.length > LONGEST_DATE ? undefined : convert(text.trim().replace(/\s+/g, ' ').toLowerCase(), format)
+  const converted = text.length > LONGEST_DATE ? undefined : convert(respelled(text), format)
   return converted !== undefined && !Number.isNaN(parseW3cDate(converted)) ? converted : text.trim()
 }
 
+/** Brings the spellings of particular programs to the common order: the day, the time, the zone. */
+function respelled(text: string): string {
+  const plain = text.normalize('NFKC').trim().replace(/\s+/g, ' ').toLowerCase()
+  return RESPELLINGS.reduce((date, [spelling, common]) => date.replace(spelling, common), plain)
+}
+
 function convert(text: string, format: DateFormat): string | undefined {
-  // Seconds or milliseconds since 1970, from 2001 to 2065. Other numbers may be a compact day and hour.
+  // Seconds or milliseconds since 1970, from 2001 to 2033. Other numbers may be a compact day and hour.
   if (/^1\d{9}(?:\.\d+)?$/.test(text)) return formatMoment(Number(text) * 1000)
   if (/^1\d{12}$/.test(text)) return normaliseDate(new Date(Number(text)), format)
-  const spaced = text.replace(/^(\d{8})t(\d\d)(\d\d)(\d\d)/, '$1t$2:$3:$4')
-  const time = TIME.exec(spaced)
-  const day = dayOf(spaced.slice(0, time?.index).replace(WEEKDAY, ''), format)
+  const time = TIME.exec(text)
+  const day = dayOf(text.slice(0, time?.index), format)
   if (day === undefined || time === null) return day
   const clock = clockOf(time)
   if (clock === undefined) return undefined
@@ -44,10 +62,14 @@ function convert(text: string, format: DateFormat): string | undefined {
 function dayOf(text: string, format: DateFormat): string | undefined {
   const yearFirst = /^(\d{4})[-/.] ?(\d\d?)[-/.] ?(\d\d?)\.?$/.exec(text) ?? /^(\d{4})(\d\d)(\d\d)$/.exec(text)
   if (yearFirst) return isoDay(yearFirst[1], yearFirst[2], yearFirst[3])
-  const dayFirst = /^(\d\d?)(?:st|nd|rd|th|\.)?[ -](?:of )?([a-z]+)\.?,?[ -](\d{4}|\d\d)$/.exec(text)
+  const dayFirst = /^(\d\d?)(?:st|nd|rd|th|er|\.)?[ /-]?(?:of |de )?(\p{L}+)\.?,?[ /-]?(?:de )?(\d{4}|\d\d)$/u.exec(
+    text,
+  )
   if (dayFirst) return isoDay(dayFirst[3], monthOf(dayFirst[2]), dayFirst[1])
-  const monthFirst = /^([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})$/.exec(text)
+  const monthFirst = /^(\p{L}+)\.?[ /-](\d\d?)(?:st|nd|rd|th)?(?:,|,? |[/-])(\d{4})$/u.exec(text)
   if (monthFirst) return isoDay(monthFirst[3], monthOf(monthFirst[1]), monthFirst[2])
+  const yearThenName = /^(\d{4})[ /-](\p{L}+)\.?[ /-](\d\d?)$/u.exec(text)
+  if (yearThenName) return isoDay(yearThenName[1], monthOf(yearThenName[2]), yearThenName[3])
   const [, first, second, year] = /^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)$/.exec(text) ?? []
   if (year === undefined) return undefined
   const order = format ?? (year.length === 4 ? onlyOrder(Number(first), Number(second)) : undefined)
@@ -57,10 +79,6 @@ function dayOf(text: string, format: DateFormat): string | undefined {
 function onlyOrder(first: number, second: number): DateFormat {
   if (first > 12 || first === second) return 'dmy'
   return second > 12 ? 'mdy' : undefined
-}
-
-function monthOf(name = ''): string {
-  return String(name.length < 3 ? 0 : MONTHS.findIndex((month) => month.startsWith(name)) + 1)
 }
 
 function isoDay(year = '', month = '', day = ''): string {

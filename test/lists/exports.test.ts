@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest'
+import { readList } from './read-list.ts'
+
+const HEADER = ['Address', 'Content Type', 'Status Code', 'Status', 'Indexability', 'Last Modified', 'Redirect URL']
+const CRAWLED = 'Fri, 25 Jul 2025 13:35:29 GMT'
+const ROWS = [
+  ['https://example.com/', 'text/html; charset=UTF-8', '200', 'OK', 'Indexable', CRAWLED, ''],
+  ['https://example.com/a,b', 'text/html', '200', 'OK', 'Indexable', CRAWLED, ''],
+  ['https://example.com/logo.png', 'image/png', '200', 'OK', 'Indexable', CRAWLED, ''],
+  ['https://example.com/old', 'text/html', '301', 'Moved', 'Non-Indexable', '', 'https://example.com/'],
+  ['https://example.com/gone', 'text/html', '404', 'Not Found', 'Non-Indexable', '', ''],
+  ['https://example.com/slow', '', '0', 'Timeout', 'Non-Indexable', '', ''],
+  ['https://example.com/cart', 'text/html', '200', 'OK', 'Non-Indexable', CRAWLED, ''],
+]
+
+function crawlerCsv(titles, header) {
+  const more = Array.from({ length: 53 }, (_, index) => `Field ${index}`)
+  const rows = [...titles, ...header.map((row) => [...row, ...more]), ...ROWS.map((row) => [...row, ...more])]
+  return `\ufeff${rows.map((row) => `"${row.join('","')}"\r\n`).join('')}`
+}
+
+test.each([
+  ['as it is saved', [], [HEADER]],
+  ['with a title row', [['Internal - All']], [HEADER]],
+  [
+    'in German',
+    [],
+    [['Adresse', 'Inhaltstyp', 'Status-Code', 'Status', 'Indexierbarkeit', 'Zuletzt geändert', 'Ziel']],
+  ],
+])("a crawler's export %s gives its indexable pages, with no dates", async (_, titles, header) => {
+  const { entries, urls, excluded } = await readList('internal_all.csv', crawlerCsv(titles, header))
+  expect(entries).toEqual(['/', '/a,b'])
+  expect(urls).toMatchObject({ read: 7, written: 2, excluded: 5, invalid: 0 })
+  expect(excluded).toEqual({ 'not-html': 1, redirect: 1, 'not-200': 2, 'not-indexable': 1 })
+})
+
+test('an older export is judged by its robots and canonical columns', async () => {
+  const { entries, excluded } = await readList(
+    'crawl.csv',
+    [
+      'Address,Content,Status Code,Meta Robots 1,Canonical Link Element 1',
+      'https://example.com/a,text/html,200,"index,follow",https://example.com/a',
+      'https://example.com/b,text/html,200,"noindex,follow",',
+      'https://example.com/c,text/html,200,,https://example.com/a',
+    ].join('\n'),
+  )
+  expect(entries).toEqual(['/a'])
+  expect(excluded).toEqual({ noindex: 1, canonical: 1 })
+})
+
+test('a crawl that lost its header is still judged', async () => {
+  const { entries } = await readList('crawl.csv', `/a,text/html,200,"${CRAWLED}"\n/b,text/html,404,"${CRAWLED}"`)
+  expect(entries).toEqual(['/a'])
+})
+
+test.each([
+  'Top pages,Clicks,Impressions,CTR,Position\nhttps://example.com/a,200,"4,000",5%,2.5\n',
+  'URL,Last crawled\nhttps://example.com/a,2025-03-04\n',
+  'Die häufigsten Seiten,Klicks,Impressionen\nhttps://example.com/a,404,4000\n',
+])("Search Console's %j gives URLs alone", async (content) => {
+  expect(await readList('Table.csv', content)).toMatchObject({ entries: ['/a'], urls: { read: 1 } })
+})
+
+test("rows on the site's www twin are refused by name", async () => {
+  const { urls, places } = await readList('list.csv', 'URL\nhttps://example.com/a\nhttps://www.example.com/b')
+  expect(urls).toMatchObject({ written: 1, invalid: 1 })
+  expect(places).toMatchObject([{ line: 3, loc: 'https://www.example.com/b' }])
+})

@@ -1,0 +1,84 @@
+import { join } from 'node:path'
+import { gzipSync } from 'node:zlib'
+import { expect, test } from 'vitest'
+import { fromFile, generate } from '../../src/index.ts'
+import { tempFolder } from '../support/files.ts'
+import { failureOf, readList } from './read-list.ts'
+
+test.each([
+  '/a\n/b\n',
+  '\ufeff  /a \r\n\r\n\t/b',
+  '# pages\n/a\n# /old\n/b',
+  'URL\n/a\n/b',
+  '/a\n/b\nurl',
+  'Pages of our site\n/a\n/b',
+  '```\n/a\n/b\n```',
+  '"/a",\n"/b"',
+  'URL\tTitle\n/a\tA\n/b\tB',
+  'a\nb',
+])('%j gives two pages', async (content) => {
+  expect(await readList('list.txt', content)).toMatchObject({ entries: ['/a', '/b'], urls: { read: 2 } })
+})
+
+test.each([
+  ['blog/first\n/b', ['/blog/first', '/b']],
+  ['first.html\n/b', ['/first.html', '/b']],
+  ['links\nabout\ncontact', ['/links', '/about', '/contact']],
+  ['about\nlinks\ncontact', ['/about', '/links', '/contact']],
+  ['/a\nlinks\n/b', ['/a', '/links', '/b']],
+  ['/a b\n/c;d', ['/a%20b', '/c;d']],
+])('no line of %j is taken for a header', async (content, entries) => {
+  expect((await readList('list.txt', content)).entries).toEqual(entries)
+})
+
+test.each(['Seiten', '/c 2024-01-01', '/c # old', '/c https://example.com/d'])(
+  'the line %j is not published as a path',
+  async (line) => {
+    const { entries, places } = await readList('list.txt', `${line}\n/a\n/b`)
+    expect(entries).toEqual(['/a', '/b'])
+    expect(places).toMatchObject([{ line: 1 }])
+  },
+)
+
+test.each([
+  ['windows-1252', Buffer.from('/größe', 'latin1')],
+  ['utf-16le', Buffer.from('\ufeff/größe\r\n', 'utf16le')],
+])('text in %s is refused until its encoding is named', async (encoding, bytes) => {
+  expect((await failureOf('list.txt', bytes)).message).toMatch(/list\.txt: .*not UTF-8.*--encoding/)
+  expect((await readList('list.txt', bytes, { encoding })).entries).toEqual(['/gr%C3%B6%C3%9Fe'])
+})
+
+test('a gzipped list is read by the ending before .gz', async () => {
+  const packed = gzipSync('url,lastmod\n/a,2024-03-04')
+  expect((await readList('list.csv.gz', packed)).entries).toEqual(['/a 2024-03-04'])
+  expect(await failureOf('list.csv.gz', packed.subarray(0, -9))).toMatchObject({ exitCode: 1 })
+})
+
+test.each([
+  ['list.txt', 'x'.repeat(4_300_000)],
+  ['list.csv', `url,title\n/a,"${`${'x'.repeat(999)}\n`.repeat(4300)}`],
+  ['list.json', `["${'x'.repeat(4_300_000)}"]`],
+])('an endless record in %s is refused', async (name, content) => {
+  expect((await failureOf(name, content)).message).toMatch(/over the limit of 4,194,304 characters/)
+})
+
+test.each([
+  ['missing.csv', {}, /missing\.csv: there is no such file/],
+  ['missing.xlsx', {}, /missing\.xlsx: there is no such file/],
+  ['folder.txt', {}, /it is a folder/],
+  ['old.xls', {}, /\.xls is not a list format/],
+  ['list.csv', { encoding: 'klingon' }, /"klingon" is not a known encoding/],
+  ['list.csv', { column: 'Link' }, /no column "Link".*"url"/],
+])('%s with %j is a usage error', async (name, options, message) => {
+  const folder = tempFolder({ 'folder.txt/a': '', 'old.xls': '', 'list.csv': 'url\n/a' })
+  const groups = { pages: fromFile(join(folder, name), options) }
+  await expect(generate({ site: 'https://example.com', out: join(folder, 'out'), groups })).rejects.toMatchObject({
+    exitCode: 2,
+    message: expect.stringMatching(message),
+  })
+})
+
+test('a misspelt or impossible option is refused at once', () => {
+  expect(() => fromFile('list.csv', { colum: 'a' })).toThrow(/no option "colum"/)
+  expect(() => fromFile('list.csv', { column: 0 })).toThrow(/number from 1/)
+})
