@@ -5,50 +5,59 @@ import { UsageError } from '../model/errors.ts'
 import { type Batch, defineSource, type Source, type SourceContext } from '../model/source.ts'
 import { isListEnding, LIST_FORMATS } from './lists/formats.ts'
 import { checkOptions, type FileOptions, type List } from './lists/list.ts'
-import { bytesOf, gunzipped, recognise } from './lists/open.ts'
+import { bytesOf, isRegularFile, recognise } from './lists/open.ts'
 
 export type { FileOptions }
 
-/** The entries of a list file, read by its ending. A relative path starts from the working folder. */
+const READ_BYTES = 256 * 1024
+const SITEMAP_ENDING = /^\.(?:xml|rss|atom)$/
+
+/** The entries of a list file or a sitemap, read by its ending. A relative path starts from the working folder. */
 export function fromFile(path: string, options: FileOptions = {}): Source {
   checkOptions(path, options)
   return defineSource(async function* (context) {
-    const isPacked = /\.gz$/i.test(path)
-    const ending = extname(isPacked ? path.slice(0, -3) : path).toLowerCase()
-    if (ending !== '' && !isListEnding(ending)) {
+    const ending = extname(path.toLowerCase().replace(/\.gz$/, ''))
+    if (ending !== '' && !isListEnding(ending) && !SITEMAP_ENDING.test(ending)) {
       const endings = Object.keys(LIST_FORMATS).join(' ')
       throw new UsageError(`Cannot read ${path}: ${ending} is not a list format. Save it as one of ${endings}.`)
     }
-    const file = createReadStream(path)
-    yield* read(path, isPacked ? gunzipped(file) : file, ending, options, context)
+    const isFile = await isRegularFile(path)
+    const stream = createReadStream(path, { highWaterMark: READ_BYTES })
+    yield* read({ name: path, stream, ending, isFile }, options, context)
   })
 }
 
-/** The entries piped to the process, in any list format. */
+/** The entries piped to the process, in any format that `fromFile` reads. */
 export function fromStdin(): Source {
-  return defineSource((context) => read('stdin', process.stdin, '', {}, context))
+  return defineSource((context) =>
+    read({ name: 'stdin', stream: process.stdin, ending: '', isFile: false }, {}, context),
+  )
 }
 
-async function* read(
-  name: string,
-  stream: Readable,
-  givenEnding: string,
-  options: FileOptions,
-  context: SourceContext,
-): AsyncGenerator<Batch> {
+interface Input {
+  name: string
+  stream: Readable
+  /** Empty when the content must tell the format. */
+  ending: string
+  /** Unlike a pipe, a file can be opened again, and may have an index's children beside it. */
+  isFile: boolean
+}
+
+async function* read(input: Input, options: FileOptions, context: SourceContext): AsyncGenerator<Batch> {
+  const { name, stream } = input
   // A file may fail to open while its reader is still loading. Reading it then throws the same error.
   stream.on('error', () => {})
-  const opened: List = {
-    name,
-    bytes: bytesOf(name, stream, context.signal),
-    options: { ...options, encoding: options.encoding ?? context.encoding },
-    note: (message) => context.note(message),
-  }
   try {
-    const { ending, list } = givenEnding === '' ? await recognise(opened) : { ending: givenEnding, list: opened }
-    if (!isListEnding(ending)) throw new UsageError(`Cannot read ${name}: it is not a list.`)
-    const reader = await LIST_FORMATS[ending]()
-    yield* reader(list)
+    const opened: List = {
+      name,
+      bytes: bytesOf(name, stream, context.signal),
+      options: { ...options, encoding: options.encoding ?? context.encoding },
+      note: (message) => context.note(message),
+    }
+    const { ending, list } = input.ending === '' ? await recognise(opened) : { ending: input.ending, list: opened }
+    if (isListEnding(ending)) return yield* (await LIST_FORMATS[ending]())(list)
+    const { fromSitemap, fromSitemapStream } = await import('./sitemap.ts')
+    yield* (input.isFile ? fromSitemap(name) : fromSitemapStream(list.bytes, name)).read(context)
   } finally {
     stream.destroy()
   }

@@ -88,7 +88,7 @@ test.each([
 })
 
 test.each([
-  ['name,size\nA b,1', /No column holds URLs.*"name", "size"/],
+  ['name,size\nA b,1', /No column holds URLs.*header "loc"/],
   ['url,modified,updated\n/a,2024-01-01,2024-02-02', /"modified", "updated"/],
   ['url,title\n/a,"Open\n/b,B\n/c,C', /list.csv:2: A quote opens/],
   ['url,title\n/a,"Open\n/b,B\n/c,"C"', /list.csv:2: A quote opens/],

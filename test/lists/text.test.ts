@@ -23,7 +23,6 @@ test.each([
 test.each([
   ['blog/first\n/b', ['/blog/first', '/b']],
   ['first.html\n/b', ['/first.html', '/b']],
-  ['links\nabout\ncontact', ['/links', '/about', '/contact']],
   ['about\nlinks\ncontact', ['/about', '/links', '/contact']],
   ['/a\nlinks\n/b', ['/a', '/links', '/b']],
   ['/a b\n/c;d', ['/a%20b', '/c;d']],
@@ -40,12 +39,18 @@ test.each(['Seiten', '/c 2024-01-01', '/c # old', '/c https://example.com/d'])(
   },
 )
 
+test('a first word that may be a header or a page is neither dropped nor published', async () => {
+  const { entries, places } = await readList('list.txt', 'links\nabout')
+  expect(entries).toEqual(['/about'])
+  expect(places).toMatchObject([{ line: 1, loc: 'links' }])
+})
+
 test.each([
-  ['windows-1252', Buffer.from('/größe', 'latin1')],
-  ['utf-16le', Buffer.from('\ufeff/größe\r\n', 'utf16le')],
+  ['windows-1252', Buffer.from('/c\x9cur', 'latin1')],
+  ['utf-16le', Buffer.from('\ufeff/cœur\r\n', 'utf16le')],
 ])('text in %s is refused until its encoding is named', async (encoding, bytes) => {
   expect((await failureOf('list.txt', bytes)).message).toMatch(/list\.txt: .*not UTF-8.*--encoding/)
-  expect((await readList('list.txt', bytes, { encoding })).entries).toEqual(['/gr%C3%B6%C3%9Fe'])
+  expect((await readList('list.txt', bytes, { encoding })).entries).toEqual(['/c%C5%93ur'])
 })
 
 test('a gzipped list is read by the ending before .gz', async () => {

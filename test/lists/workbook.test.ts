@@ -1,6 +1,7 @@
+import { randomBytes } from 'node:crypto'
 import { expect, test } from 'vitest'
 import { failureOf, readList } from './read-list.ts'
-import { workbook } from './workbooks.ts'
+import { workbook, zipped } from './workbooks.ts'
 
 test('the list is found among the sheets, under its title', async () => {
   const content = workbook({
@@ -49,9 +50,9 @@ test('two sheets of URLs are ambiguous until one is named', async () => {
 test('a workbook past a limit is refused before it is read', async () => {
   const wide = workbook({ Pages: [['/a'], [{ text: 'x', address: 'XFD1048576' }]] })
   expect((await failureOf('list.xlsx', wide)).message).toMatch(/limit of 20,000,000 cells/)
-  const huge = workbook({ Pages: [['/a']] })
-  const unpackedSizeOfFirstPart = huge.indexOf('PK\x01\x02') + 24
-  huge.writeUInt32LE(2 ** 30, unpackedSizeOfFirstPart)
+  const huge = zipped({ 'xl/workbook.xml': randomBytes(300_000).toString('hex') })
+  const unpackedSizeOfFirstPart = huge.lastIndexOf('PK\x01\x02') + 24
+  huge.writeUInt32LE(2 ** 28, unpackedSizeOfFirstPart)
   expect((await failureOf('list.xlsx', huge)).message).toMatch(/limit of 250 MiB unpacked/)
 })
 

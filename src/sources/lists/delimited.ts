@@ -1,6 +1,7 @@
 import type { Batch } from '../../model/source.ts'
 import { findDelimiter, SEPARATOR_LINE } from './delimiter.ts'
 import type { List } from './list.ts'
+import type { QuotedRows } from './quoted.ts'
 import type { Row } from './table/row.ts'
 import { readTable } from './table/table.ts'
 import { type Lines, linesOf, openText } from './text.ts'
@@ -21,21 +22,17 @@ async function* readDelimited(list: List, expectsColumns: boolean): AsyncGenerat
 }
 
 async function* rowsOf(list: List, blocks: AsyncIterable<Lines>, delimiter: string | false): AsyncGenerator<Row[]> {
-  let open: Lines | undefined
+  let quoted: QuotedRows | undefined
   for await (const block of blocks) {
     if (block.firstLine === 1 && SEPARATOR_LINE.test(block.lines[0] ?? '')) block.lines[0] = ''
-    const simple = open ? undefined : simpleRows(block, delimiter)
-    if (simple) {
-      yield simple
-      continue
+    const simple = quoted?.isInsideCell ? undefined : simpleRows(block, delimiter)
+    if (simple) yield simple
+    else {
+      quoted ??= new (await import('./quoted.ts')).QuotedRows(list, delimiter as string)
+      yield quoted.read(block)
     }
-    const { parseQuoted } = await import('./quoted.ts')
-    const lines = open ? { lines: open.lines.concat(block.lines), firstLine: open.firstLine } : block
-    const parsed = parseQuoted(list, lines, delimiter as string)
-    open = parsed.open
-    yield parsed.rows
   }
-  if (open) throw (await import('./quoted.ts')).unclosedQuote(list, open.firstLine)
+  if (quoted) yield quoted.end()
 }
 
 /** Most exports quote no cell or every cell. Splitting those is several times faster than a full parser. */

@@ -22,6 +22,9 @@ export function findDelimiter(list: List, sample: string, expectsColumns: boolea
   const widest = byHeader.sort((first, second) => (second.header?.length ?? 0) - (first.header?.length ?? 0))[0]
   if (widest) return widest.delimiter
   const hasOneColumnHeader = splits.some(({ header }) => header)
+  if (expectsColumns && splits.every(({ data }) => data.length === 0)) {
+    return DELIMITERS.find((delimiter) => lines.length > 0 && lines.every((line) => line.includes(delimiter))) ?? false
+  }
   const found = splits.find((candidate) => hasColumns(candidate, expectsColumns && !hasOneColumnHeader))
   if (found) return found.delimiter
   const doubtful = splits.find(({ data }) => data.length > 0 && data.every((cells) => cells.length > 1))

@@ -26,9 +26,10 @@ function isOneEntryALine(list: List, sample: string): boolean {
   return !first.includes('[') && hasUrlKey(list, parsed(second))
 }
 
+/** Lines copied out of an array keep their commas, and joined files their byte-order marks. */
 function parsed(line: string): unknown {
   try {
-    return JSON.parse(line)
+    return JSON.parse(line.trim().replace(/,$/, ''))
   } catch {
     return undefined
   }
@@ -52,8 +53,6 @@ function itemOf(line: string): unknown {
   try {
     return JSON.parse(line)
   } catch (error) {
-    // Lines copied out of an array keep their commas, and joined files their byte-order marks.
-    const value = parsed(line.trim().replace(/,$/, ''))
-    return value ?? unreadable(`The line is not JSON (${messageOf(error)}). Give one whole JSON value a line.`)
+    return parsed(line) ?? unreadable(`The line is not JSON (${messageOf(error)}). Give one whole JSON value a line.`)
   }
 }

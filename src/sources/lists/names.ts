@@ -29,6 +29,11 @@ export function looksLikeUrl(value: string): boolean {
   return /^(?:\/|https?:\/\/|www\.[^\s.]+\.)/i.test(value)
 }
 
+/** `blog/a`, `about.html` or `example.com/a`. */
+export function looksLikeBarePath(value: string): boolean {
+  return /^(?:[a-z][\w.-]*\/\S*|[\w-]+\.html?)$/.test(value)
+}
+
 export function looksLikeDate(value: string): boolean {
   return /^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}|(?:\w+,? )?(?:\d\d?[ -][a-z]{3,9}|[a-z]{3,9}\.? \d\d?),?[ -]\d{4})(?:$|[T, ])/i.test(
     value,

@@ -7,33 +7,66 @@ import { type Lines, tooLong } from './text.ts'
 
 const CLOSE_IT = 'Close the quote, or put the whole cell in quotes and double those inside it.'
 
-/** The rows of some lines, and the last lines if a quoted cell is still open at their end. */
-export function parseQuoted(list: List, { lines, firstLine }: Lines, delimiter: string): { rows: Row[]; open?: Lines } {
-  const rows: Row[] = []
-  let line = firstLine
-  function addRow(cells: string[]): null {
-    const continued = cells.flatMap((cell) => (cell.includes('\n') ? cell.split('\n').slice(1) : []))
-    if (continued.length > 0 && swallowsRows(cells, continued, delimiter)) throw unclosedQuote(list, line)
-    rows.push({ cells: cells.map(withoutPaddedQuotes), line })
-    line += 1 + continued.length
-    return null
-  }
-  try {
-    const lenient = { relax_column_count: true, relax_quotes: true, ltrim: delimiter !== '\t' }
-    parse(`${lines.join('\n')}\n`, { ...lenient, delimiter, record_delimiter: '\n', on_record: addRow })
-    return { rows }
-  } catch (error) {
-    if (codeOf(error) === undefined) throw error
-    if (codeOf(error) !== 'CSV_QUOTE_NOT_CLOSED') throw listError(list, line, `${messageOf(error)}. ${CLOSE_IT}`)
-  }
-  const open = lines.slice(line - firstLine)
-  const length = open.reduce((sum, text) => sum + text.length + 1, 0)
-  if (length > LIST_LIMITS.recordLength) throw tooLong(list, line, 'row', CLOSE_IT)
-  return { rows, open: { lines: open, firstLine: line } }
-}
+/** Parses lines with quotes in them, and holds those of a row whose quoted cell goes on in later lines. */
+export class QuotedRows {
+  private readonly list: List
+  private readonly delimiter: string
+  private held = ''
+  /** The line on which the held text starts. */
+  private line = 1
+  private retryLength = 0
 
-export function unclosedQuote(list: List, line: number): DataError {
-  return listError(list, line, `A quote opens in this row and takes in the rows after it. ${CLOSE_IT}`)
+  constructor(list: List, delimiter: string) {
+    this.list = list
+    this.delimiter = delimiter
+  }
+
+  get isInsideCell(): boolean {
+    return this.held !== ''
+  }
+
+  read({ lines, firstLine }: Lines): Row[] {
+    if (!this.isInsideCell) this.line = firstLine
+    this.held += `${lines.join('\n')}\n`
+    return this.held.length > this.retryLength ? this.parseHeld() : []
+  }
+
+  end(): Row[] {
+    const rows = this.parseHeld()
+    if (this.isInsideCell) throw this.unclosedQuote()
+    return rows
+  }
+
+  private parseHeld(): Row[] {
+    const { list, delimiter, held, line: firstLine } = this
+    const rows: Row[] = []
+    const addRow = (cells: string[]): null => {
+      const continued = cells.flatMap((cell) => (cell.includes('\n') ? cell.split('\n').slice(1) : []))
+      if (continued.length > 0 && swallowsRows(cells, continued, delimiter)) throw this.unclosedQuote()
+      rows.push({ cells: cells.map(withoutPaddedQuotes), line: this.line })
+      this.line += 1 + continued.length
+      return null
+    }
+    try {
+      const lenient = { relax_column_count: true, relax_quotes: true, ltrim: delimiter.trim() !== '' }
+      parse(held, { ...lenient, delimiter, record_delimiter: '\n', on_record: addRow })
+    } catch (error) {
+      if (codeOf(error) === undefined) throw error
+      if (codeOf(error) !== 'CSV_QUOTE_NOT_CLOSED') throw listError(list, this.line, `${messageOf(error)}. ${CLOSE_IT}`)
+    }
+    this.held = held
+      .split('\n')
+      .slice(this.line - firstLine)
+      .join('\n')
+    if (this.held.length > LIST_LIMITS.recordLength) throw tooLong(list, this.line, 'row', CLOSE_IT)
+    // Trying again after every block would be quadratic in a long cell.
+    this.retryLength = Math.min(this.held.length * 4, LIST_LIMITS.recordLength)
+    return rows
+  }
+
+  private unclosedQuote(): DataError {
+    return listError(this.list, this.line, `A quote opens in this row and takes in the rows after it. ${CLOSE_IT}`)
+  }
 }
 
 /** A stray quote makes one cell of everything up to the next quote, and the rows between would vanish. */

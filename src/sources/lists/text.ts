@@ -5,6 +5,8 @@ import { LIST_LIMITS, type List, listError } from './list.ts'
 import { lengthReaches, peek } from './peek.ts'
 
 const SAMPLE_LENGTH = 65_536
+/** Each part becomes a batch, and small batches are freed before the collector has to move them. */
+const PART_BYTES = 32_768
 
 /** Whole lines, without their line ends. */
 export interface Lines {
@@ -39,11 +41,13 @@ async function* textOf(list: List): AsyncGenerator<string> {
   }
   let endedInReturn = false
   for await (const bytes of list.bytes) {
-    const decoded = decode(bytes)
-    if (decoded === '') continue
-    const text = endedInReturn && decoded[0] === '\n' ? decoded.slice(1) : decoded
-    endedInReturn = decoded.endsWith('\r')
-    yield text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text
+    for (let start = 0; start < bytes.length; start += PART_BYTES) {
+      const decoded = decode(bytes.subarray(start, start + PART_BYTES))
+      if (decoded === '') continue
+      const text = endedInReturn && decoded[0] === '\n' ? decoded.slice(1) : decoded
+      endedInReturn = decoded.endsWith('\r')
+      yield text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text
+    }
   }
   yield decode()
 }

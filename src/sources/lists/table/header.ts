@@ -9,20 +9,46 @@ export function holdsUrl(row: Row): boolean {
 /** The header among a table's first rows, none of them blank. */
 export function findHeader(list: List, rows: readonly Row[]): Row | undefined {
   const { column } = list.options
-  const isWanted = (cell: string): boolean =>
-    typeof column === 'string' ? plainName(cell) === plainName(column) : isUrlName(cell)
+  const isChosen = (cell: string): boolean => typeof column === 'string' && plainName(cell) === plainName(column)
+  const chosen = rows.find((row) => !holdsUrl(row) && row.cells.some(isChosen))
+  if (chosen) return chosen
   const firstData = rows.findIndex((row) => holdsUrl(row) && !isComment(row))
-  const names = rows.filter((row) => isHeaderLike(row) && row.cells.some((cell) => isWanted(cell) && isName(cell)))
-  const above = rows.slice(0, Math.max(firstData, 0))
+  const above = firstData < 0 ? [] : rows.slice(0, firstData)
+  const isFirstOverUrls = (row: Row): boolean => above.find((other) => !isWordsOnly(other)) === row
+  const named = rows.filter((row) => isHeaderLike(row) && row.cells.some((cell) => isName(cell) && isUrlName(cell)))
+  // Alone on its row, a word such as `links` or `location` may be a page.
+  const sure = named.filter((row) => filled(row) > 1 || isSureName(row) || isFirstOverUrls(row))
+  if (firstData < 0) return sure[0]
   const nearest = above.findLast((row) => !isComment(row))
-  if (firstData < 0) return names[0]
   return (
     // A title such as "Pages" may stand above the header proper.
-    names.findLast((row) => above.includes(row) && filled(row) >= filled(nearest ?? row)) ??
-    names.find((row) => isUnderTitles(row, rows)) ??
+    sure.findLast((row) => above.includes(row) && filled(row) >= filled(nearest ?? row)) ??
+    // A title may name the site, and sorting moves a header among its rows.
+    sure.find((row) => !above.includes(row) && firstUrlUnder(row, rows) !== undefined) ??
     (nearest && isUnknownHeader(nearest, rows[firstData] as Row) ? nearest : undefined) ??
-    names.findLast((row) => above.includes(row))
+    sure.findLast((row) => above.includes(row))
   )
+}
+
+/** The line on which the data starts. Only titles and comments may come before it. */
+export function dataStart(header: Row | undefined, rows: readonly Row[]): number {
+  if (!header) return rows.find((row) => holdsUrl(row) && !isComment(row))?.line ?? 0
+  return Math.min(header.line, firstUrlUnder(header, rows)?.line ?? header.line)
+}
+
+function firstUrlUnder(header: Row, rows: readonly Row[]): Row | undefined {
+  const columns = header.cells.flatMap((cell, column) => (isUrlName(cell) ? [column] : []))
+  const isData = (row: Row): boolean =>
+    row.line > header.line || !(isComment(row) || /:$|^(?:site|property)$/i.test(cellOf(row, 0)))
+  return rows.find((row) => isData(row) && columns.some((column) => looksLikeUrl(cellOf(row, column))))
+}
+
+function isSureName({ cells }: Row): boolean {
+  return /url|^loc$|^slug$|^path$/.test(plainName(cells.join('')))
+}
+
+function isWordsOnly(row: Row): boolean {
+  return isComment(row) || (!row.cells.some(isUrlName) && /\S\s+\S|^\p{Lu}/u.test(row.cells.join(' ').trim()))
 }
 
 function filled(row: Row): number {
@@ -39,27 +65,22 @@ function isHeaderLike(row: Row): boolean {
   return !holdsUrl(row) && !row.cells.some(isValue) && !(isComment(row) && filled(row) === 1)
 }
 
-/** A title may name the site, as in "Property,https://example.com", so a header can come after the first URL. */
-function isUnderTitles(header: Row, rows: readonly Row[]): boolean {
-  const below = rows.filter((row) => row.line > header.line)
-  const isUrlColumn = (cell: string, column: number): boolean =>
-    isUrlName(cell) && below.some((row) => looksLikeUrl(cellOf(row, column)))
-  return header.cells.some(isUrlColumn)
-}
-
 /** A header in words that are not known here, as another language gives. A row such as `about,About us` is data. */
 function isUnknownHeader(row: Row, firstData: Row): boolean {
-  const name = cellOf(
-    row,
-    firstData.cells.findIndex((cell) => looksLikeUrl(cell.trim())),
-  )
-  const isLabel = /^(?:\p{Lu}|\p{Lo})|\s|url/u.test(name) || row.cells.some((cell) => /^lastmod$/i.test(cell.trim()))
+  const values = firstData.cells.map((cell) => cell.trim())
+  const urlColumn = values.findIndex(looksLikeUrl)
+  const name = cellOf(row, urlColumn)
+  const isWordOverValue = (value: string, column: number): boolean =>
+    column !== urlColumn && /^\p{L}{2}/u.test(cellOf(row, column)) && (looksLikeUrl(value) || /^\d/.test(value))
+  const isLabel = /^[\p{Lu}\p{Lo}]|\s|url/u.test(name) || values.some(isWordOverValue)
   return filled(row) > 1 && isHeaderLike(row) && name !== '' && isName(name) && isLabel
 }
 
-/** Whether a row above the first URL is words about the list. Anything that may be an entry is not. */
+/** Whether a row above the data is words about the list. Anything that may be an entry is not. */
 export function isTitle(row: Row, urlColumn: number, hasHeaderBelow: boolean): boolean {
   const cell = cellOf(row, urlColumn)
-  if (looksLikeUrl(cell) || /^[^\s/]*\/|^\S+\.[a-z]+$/i.test(cell)) return hasHeaderBelow && looksLikeDate(cell)
-  return hasHeaderBelow || (filled(row) === 1 && !holdsUrl(row) && (cell === '' || /\s|:$/.test(cell)))
+  if (/^[^\s/]*\/|^\S+\.html?$/i.test(cell) && !looksLikeUrl(cell) && !looksLikeDate(cell)) return false
+  if (hasHeaderBelow) return true
+  const isInFront = cell === '' && cellOf(row, 0) !== ''
+  return filled(row) === 1 && (isInFront || /\s|:$/.test(cell))
 }

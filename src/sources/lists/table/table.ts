@@ -1,11 +1,11 @@
 import { type Batch, excluded, unreadable } from '../../../model/source.ts'
 import { countOf, quote } from '../../../model/text.ts'
 import { batchOf, type List } from '../list.ts'
-import { looksLikeUrl } from '../names.ts'
+import { isUrlName, looksLikeUrl } from '../names.ts'
 import { lengthReaches, peek } from '../peek.ts'
 import { crawlColumns } from './crawl.ts'
 import { detailsReader } from './details.ts'
-import { findHeader, holdsUrl, isTitle } from './header.ts'
+import { dataStart, findHeader, holdsUrl, isTitle } from './header.ts'
 import { type Column, cellOf, columnsOf, isBlank, isComment, mostly, type Row } from './row.ts'
 import { findUrlColumn } from './url-column.ts'
 
@@ -38,10 +38,10 @@ async function* withoutBlanks(blocks: AsyncIterable<Row[]>): AsyncGenerator<Row[
 /** Gives each row's item, or undefined for a title, a header or a comment. */
 function rowReader(list: List, sample: readonly Row[]): (row: Row) => unknown {
   const header = findHeader(list, sample)
-  const start = header ? header.line + 1 : (sample.find(holdsUrl)?.line ?? 0)
-  const data = sample.filter((row) => row.line >= start && (!isComment(row) || holdsUrl(row)))
+  const start = dataStart(header, sample)
+  const data = sample.filter((row) => row.line >= start && row !== header && (!isComment(row) || holdsUrl(row)))
+  if (sample.every((row) => row === header || (isComment(row) && !holdsUrl(row)))) return () => undefined
   const columns = columnsOf(header, data)
-  if (data.length === 0 && sample.every((row) => row === header || isComment(row))) return () => undefined
   const urls = findUrlColumn(list, columns)
   const others = columns.filter((column) => column !== urls && (!header || column.name !== ''))
   const { isCrawl, exclusion } = crawlColumns(others)
@@ -59,7 +59,7 @@ function rowReader(list: List, sample: readonly Row[]): (row: Row) => unknown {
 
   return (row) => {
     const loc = cellOf(row, urls.index)
-    if (!looksLikeUrl(loc)) {
+    if (!looksLikeUrl(loc) || row.line < start) {
       if (isNoEntry(row)) return undefined
       if (loc === '') return unreadable(`The row has no URL in column ${urls.index + 1}. Add one, or remove the row.`)
       if (isStrayWord(loc, row)) return unreadable(strayWordProblem(loc), loc)
@@ -90,13 +90,14 @@ function strayWordTest(urls: Column, firstUrlLine: number): (value: string, row:
   const hasOtherWords = urls.values.some((value) => !looksLikeUrl(value))
   return (value, row) => {
     if (/^(?:#|n\/a$|-+$)/i.test(value)) return true
+    if (firstUrlLine === 0 && value === urls.values[0] && urls.name === '' && isUrlName(value)) return true
     if (!areRooted || /[/.]/.test(value)) return false
     return areAbsolute || /^\p{Lu}/u.test(value) || (row.line < firstUrlLine && !hasOtherWords)
   }
 }
 
 function strayWordProblem(value: string): string {
-  return `${quote(value)} is not written like the other URLs. Start a path with "/", call a header "url", or remove the row.`
+  return `${quote(value)} may be a path, a header or a note. Start a path with "/", call a header "url", or remove the row.`
 }
 
 function holdsMoreThanUrl(loc: string): boolean {

@@ -1,7 +1,7 @@
 import { UsageError } from '../../../model/errors.ts'
 import { shorten } from '../../../model/text.ts'
 import { type List, listError, optionHint } from '../list.ts'
-import { isUrlName, looksLikeUrl, plainName, urlNameRank } from '../names.ts'
+import { isUrlName, looksLikeBarePath, looksLikeUrl, plainName, urlNameRank } from '../names.ts'
 import { isImageColumn, languageOf } from './details.ts'
 import { type Column, labelOf, mostly } from './row.ts'
 
@@ -38,6 +38,8 @@ function candidates(columns: readonly Column[]): Column[] {
   const found = [...namedPaths, ...pages]
   if (found.length > 0) return found
   if (filled.length === 1) return filled
+  const paths = filled.filter((column) => mostly(column, looksLikeBarePath))
+  if (paths.length > 0) return paths
   return filled.length === 0 ? bestNamed(columns.filter(({ name }) => isUrlName(name))) : []
 }
 

@@ -13,9 +13,9 @@ export async function unpack(list: List): Promise<Unzipped> {
   }
   let unpacked = 0
   return unzipSync(Buffer.concat(chunks), {
-    filter({ name, originalSize }) {
+    filter({ name, size, originalSize }) {
       if (!/\.(?:xml|rels)$/i.test(name)) return false
-      unpacked += originalSize
+      unpacked += Math.max(size, originalSize)
       if (unpacked <= LIST_LIMITS.workbookUnpackedBytes) return true
       throw overLimit(list, `${mebibytes(LIST_LIMITS.workbookUnpackedBytes)} unpacked`)
     },

@@ -3,7 +3,7 @@ import { isMapwrightError, messageOf, UsageError } from '../../../model/errors.t
 import type { Batch } from '../../../model/source.ts'
 import { quote } from '../../../model/text.ts'
 import { type List, listError, optionHint } from '../list.ts'
-import { looksLikeUrl } from '../names.ts'
+import { looksLikeBarePath, looksLikeUrl } from '../names.ts'
 import { findHeader, holdsUrl } from '../table/header.ts'
 import { isBlank, type Row } from '../table/row.ts'
 import { readTable, SAMPLE_ROWS } from '../table/table.ts'
@@ -82,5 +82,5 @@ function isList(list: List, { rows }: Sheet): boolean {
   const data = sample.filter((row) => row.line > (header?.line ?? 0))
   const urls = data.filter(holdsUrl).length
   if (urls > 0) return urls * 4 >= data.length
-  return header !== undefined && data.some(({ cells }) => cells.some((cell) => /^[a-z][\w-]*\/\S*$/.test(cell)))
+  return header !== undefined && data.some(({ cells }) => cells.some(looksLikeBarePath))
 }
