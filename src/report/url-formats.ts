@@ -21,7 +21,8 @@ const CSV_COLUMNS: Record<string, (url: ListedUrl) => string | number | undefine
 }
 
 function csvRow(url: ListedUrl): string[] {
-  return Object.values(CSV_COLUMNS).map((cellOf) => printable(String(cellOf(url) ?? '')))
+  // In many countries a spreadsheet starts a new cell, and so perhaps a formula, at each semicolon.
+  return Object.values(CSV_COLUMNS).map((cellOf) => printable(String(cellOf(url) ?? '')).replace(/;(?=[=+@-])/g, ";'"))
 }
 
 /** In each, an entry is one line, and control characters are escaped. */
@@ -29,8 +30,7 @@ export const URL_FORMATS = {
   text: { lines: (urls) => urls.map(({ loc }) => `${printable(loc)}\n`).join('') },
   csv: {
     heading: stringify([Object.keys(CSV_COLUMNS)]),
-    // Where the separator is a semicolon, a spreadsheet would start a new cell, and so a formula, at each one.
-    lines: (urls) => stringify(urls.map(csvRow), { escape_formulas: true, quoted_match: ';' }),
+    lines: (urls) => stringify(urls.map(csvRow), { escape_formulas: true }),
   },
   ndjson: { lines: (urls) => urls.map((url) => `${printable(JSON.stringify(url))}\n`).join('') },
 } satisfies Record<string, UrlFormat>

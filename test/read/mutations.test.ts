@@ -80,6 +80,14 @@ test('the result is the same wherever chunks and blocks are cut', { timeout: 600
   }
 })
 
+test('the quick path for plain entries gives what the scanner gives', { timeout: 600_000 }, async () => {
+  for (const text of fc.sample(mutant, { seed, numRuns: RUNS / 2 })) {
+    const [quick, scanned] = [await read(text), await read(text.replace(/^<url></gm, '<url ><'))]
+    expect(quick.isWellFormed).toBe(scanned.isWellFormed)
+    if (quick.isWellFormed) expect(quick.list).toEqual(scanned.list)
+  }
+})
+
 test('random input gives a result, and never an error', { timeout: 600_000 }, async () => {
   const soup = fc.array(fc.constantFrom(...FRAGMENTS, '<!DOCTYPE ', '<item>', '<rss>', '<x:y'), { size: 'medium' })
   const bytes = fc.oneof(

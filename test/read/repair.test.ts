@@ -18,7 +18,9 @@ function rewrite(files, config) {
 
 test('a large sitemap is split', async () => {
   const { out, run } = rewrite({ 'sitemap.xml': urlset(...manyUrls(2500)) }, { urlsPerFile: 1000 })
-  expect((await run).files.filter(({ name }) => name !== 'sitemap.xml').map(({ urls }) => urls)).toEqual([1000, 1000, 500])
+  expect((await run).files.filter(({ name }) => name !== 'sitemap.xml').map(({ urls }) => urls)).toEqual([
+    1000, 1000, 500,
+  ])
   expect(publishedLocs(out)).toHaveLength(2500)
 })
 
@@ -34,11 +36,15 @@ test('children are found beside the index, wherever it was served, and each is r
 })
 
 test('faults that lose nothing are mended and noted', async () => {
-  const broken = ` ${urlset(url('a?x=1&y=2'), url('b', '<title>B</title>'))}`.replace('http://www.sit', 'https://www.sit')
+  const broken = ` ${urlset(url('a?x=1&y=2'), url('b', '<title>B</title>'))}`.replace(
+    'http://www.sit',
+    'https://www.sit',
+  )
   const { out, run } = rewrite({ 'sitemap.xml': broken })
   const notes = (await run).notes.join('\n')
   expect(await read(readText(out))).toMatchObject({ paths: ['a?x=1&y=2', 'b'], faults: [] })
-  for (const words of ['leading blanks', 'namespace', ':3:36: a bare &', 'unknown <title>']) expect(notes).toContain(words)
+  for (const words of ['leading blanks', 'namespace', ':3:36: a bare &', 'unknown <title>'])
+    expect(notes).toContain(words)
 })
 
 test.for([

@@ -66,7 +66,7 @@ test('no format lets a value act as a formula, a control or a second line', asyn
   )
   const escaped = String.raw`a\u000a\u009bb`
   expect(text).toBe(`=1+1\n@a\na,"b";=c\n${escaped}\n`)
-  expect(parse(csv, { columns: true }).map(({ loc }) => loc)).toEqual(["'=1+1", "'@a", 'a,"b";=c', escaped])
+  expect(parse(csv, { columns: true }).map(({ loc }) => loc)).toEqual(["'=1+1", "'@a", `a,"b";'=c`, escaped])
   expect(ndjson).not.toContain('\u009b')
   expect(ndjson.match(/.+/g).map((line) => JSON.parse(line).loc)).toEqual(locs)
 })
