@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { isVerificationFile, urlPathOfFile } from '../formats/html/file-paths.ts'
+import { isErrorPage, isVerificationFile, urlPathOfFile } from '../formats/html/file-paths.ts'
 import { defineSource, type Source } from '../model/source.ts'
 import { decodePath, encodePath } from '../model/url-encoding.ts'
 import { type BuiltPage, readBuiltPages } from './pages/built-pages.ts'
@@ -18,7 +18,7 @@ export function fromHtml(folder: string, options: HtmlOptions = {}): Source {
     const pages = listHtmlFiles(folder, context.note).map((file): BuiltPage => {
       const path = urlPathOfFile(file)
       return {
-        path: options.cleanUrls ? path.replace(/\.html$/, '') : path,
+        path: options.cleanUrls && !isErrorPage(file) ? path.replace(/\.html$/, '') : path,
         file: join(folder, file),
         excludedAs: isVerificationFile(file) ? 'verification-file' : undefined,
       }

@@ -137,3 +137,15 @@ test('a home page that redirects to another origin names it', async () => {
   const other = await serveRoutes({})
   await expect(crawled({ '/': redirect(`${other.origin}/`) })).rejects.toThrow(`redirects to ${other.origin}/`)
 })
+
+test('spellings of one URL are one page only when their content is the same', async () => {
+  const home = linking('/index.html', '/a', '/a.html')
+  const { paths, excluded } = await crawled({
+    '/': home,
+    '/index.html': home,
+    '/a': page(),
+    '/a.html': page('', 'Other'),
+  })
+  expect(paths).toEqual(['/', '/a', '/a.html'])
+  expect(excluded).toEqual({ 'same-page': 1 })
+})

@@ -50,7 +50,10 @@ test('names are encoded once, under the base path, and a canonical gives the spe
 })
 
 test('cleanUrls drops the ending, and path mounts the folder', async () => {
-  const { paths } = await built({ 'index.html': page(), 'a.html': page() }, { cleanUrls: true, path: 'help' })
+  const { paths } = await built(
+    { 'index.html': page(), 'a.html': page(), '200.html': page() },
+    { cleanUrls: true, path: 'help' },
+  )
   expect(paths).toEqual(['/help/', '/help/a'])
 })
 

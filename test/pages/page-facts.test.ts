@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { readRobotsHeader } from '../../src/formats/html/directives.ts'
+import { headerSaysNoindex } from '../../src/formats/html/directives.ts'
 import { readPageFacts } from '../../src/formats/html/page-facts.ts'
 
 const PAGE = 'https://example.com/a/'
@@ -30,7 +30,7 @@ test.each([
   ['max-image-preview:none', false],
   [undefined, false],
 ])('the header %j is noindex: %s', (header, expected) => {
-  expect(readRobotsHeader(header).noindex).toBe(expected)
+  expect(headerSaysNoindex(header)).toBe(expected)
 })
 
 const refresh = (content) => `<meta http-equiv="Refresh" content="${content}">`
@@ -102,4 +102,9 @@ test('random markup gives facts, and never undoes a noindex before it', () => {
   )
   const property = fc.property(soup, (parts) => factsOf(`<meta name=robots content=noindex>${parts.join('')}`).noindex)
   fc.assert(property, { seed: 3, numRuns: 500 })
+})
+
+test.each(['NFC', 'NFD'])('the content hash of text in %s is the one that users have stored', (form) => {
+  const html = '<main><h1>Café</h1> <a href="/b?x">More</a> <img src="/hero.1.png" alt="Cup"></main>'.normalize(form)
+  expect(factsOf(html).contentHash).toBe('85eb825a190aac06')
 })

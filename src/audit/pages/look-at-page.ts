@@ -1,5 +1,5 @@
 import { decodeHtml } from '../../formats/html/decode.ts'
-import { readRobotsHeader } from '../../formats/html/directives.ts'
+import { headerSaysNoindex } from '../../formats/html/directives.ts'
 import { isHtmlFile } from '../../formats/html/file-paths.ts'
 import { type PageFacts, readPageFacts } from '../../formats/html/page-facts.ts'
 import { outcomeText } from '../../model/delivery.ts'
@@ -35,7 +35,7 @@ export async function lookAtPage(href: string, reply: Reply, target: Target): Pr
   if (!target.folder && isBotChallenge(headers, html.slice(0, ERROR_PAGE_BYTES)))
     return { verdict: 'unknown', detail: 'a bot challenge' }
   if (!isSuccess(reply)) return { verdict: 'broken', detail: target.folder ? 'no such file' : outcomeText(reply) }
-  const hasNoindexHeader = headers['x-robots-tag']?.split('\n').some((line) => readRobotsHeader(line).noindex)
+  const hasNoindexHeader = headerSaysNoindex(headers['x-robots-tag'])
   return {
     ...(isHtml(reply) ? judge(readPageFacts(html, href), href, target) : { verdict: 'sound' }),
     hasNoindexHeader,

@@ -1,21 +1,14 @@
-/** What a robots meta tag or header asks of Googlebot. */
-export interface RobotsDirectives {
-  noindex: boolean
-  nofollow: boolean
-}
-
 const TAKES_A_VALUE = /^(?:max-snippet|max-image-preview|max-video-preview|unavailable_after)$/
 
 /** The `content` of a robots meta tag. The `none` of `max-image-preview: none` is a value, and hides nothing. */
-export function readRobotsContent(content: string): RobotsDirectives {
+export function saysNoindex(content: string): boolean {
   const words = content.toLowerCase().match(/[\w-]+(?::\s*[\w-]*)?/g) ?? []
-  const says = (word: string): boolean => words.some((written) => written === word || written === 'none')
-  return { noindex: says('noindex'), nofollow: says('nofollow') }
+  return words.some((word) => word === 'noindex' || word === 'none')
 }
 
 /** `X-Robots-Tag`, with repeated headers on lines of their own. What follows `bingbot:` is not for Googlebot. */
-export function readRobotsHeader(header: string | null | undefined): RobotsDirectives {
-  return readRobotsContent((header ?? '').toLowerCase().split('\n').flatMap(partsForGooglebot).join(','))
+export function headerSaysNoindex(header = ''): boolean {
+  return header.toLowerCase().split('\n').flatMap(partsForGooglebot).some(saysNoindex)
 }
 
 function partsForGooglebot(header: string): string[] {

@@ -18,7 +18,7 @@ export class MainContent implements Visitor {
   get hash(): string {
     // Minifiers and formatters move white space about.
     const [main, article, body] = [this.#content.main, this.#content.article, this.#content.body].map((text) =>
-      text.replace(/\s+/g, ''),
+      text.replace(/\s+/g, '').normalize(),
     )
     return createHash('sha256')
       .update(main || article || body || '')

@@ -10,7 +10,6 @@ import { walkHtml } from './walk.ts'
 export interface PageFacts {
   /** For all robots or for Googlebot, anywhere in the document. */
   noindex: boolean
-  nofollow: boolean
   /** Where a meta refresh leads, when that is another URL. */
   redirect?: string
   /** Absent when the page names none, or several that differ. */
@@ -50,7 +49,6 @@ export function readPageFacts(html: string, url: string, wanted: WantedFacts = {
   const modified = dates.modified(canonical ?? url)
   return {
     noindex: tags.noindex,
-    nofollow: tags.nofollow,
     redirect: redirect === resolveLink(url, url) ? undefined : redirect,
     canonical,
     alternates: tags.alternates.flatMap(({ hreflang, href }) =>

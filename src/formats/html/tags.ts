@@ -1,5 +1,5 @@
 import type { Alternate } from '../../model/entry.ts'
-import { readRobotsContent, refreshTarget } from './directives.ts'
+import { refreshTarget, saysNoindex } from './directives.ts'
 import { type Attributes, type Visitor, wordsOf } from './walk.ts'
 
 const NOT_SHOWN = new Set(['script', 'style', 'title', 'noscript', 'svg'])
@@ -10,7 +10,6 @@ const STUB_TEXT_LENGTH = 300
 /** Gathers what a page's tags say to a crawler. URLs are as written. */
 export class PageTags implements Visitor {
   noindex = false
-  nofollow = false
   base: string | undefined
   title = ''
   readonly canonicals: string[] = []
@@ -65,9 +64,7 @@ export class PageTags implements Visitor {
 
   #readMeta({ name, content = '', 'http-equiv': header }: Attributes, inNoscript: boolean): void {
     if (name && /^(?:robots|googlebot)$/i.test(name.trim())) {
-      const { noindex, nofollow } = readRobotsContent(content)
-      this.noindex ||= noindex
-      this.nofollow ||= nofollow
+      this.noindex ||= saysNoindex(content)
     } else if (header?.trim().toLowerCase() === 'refresh') {
       if (inNoscript) this.#refreshWithoutScripts ??= refreshTarget(content)
       else this.#refresh ??= refreshTarget(content)

@@ -65,7 +65,7 @@ async function* visitInOrder(
   const running: Promise<Visit>[] = []
   for (const [index, link] of queue.entries()) {
     for (const { url } of queue.slice(index + running.length, index + concurrency)) {
-      const pending = visit(access, url, context.wantsContentHash)
+      const pending = visit(access, url)
       // When the crawl is cut off, the requests still under way reject with nobody waiting for them.
       pending.catch(() => {})
       running.push(pending)

@@ -14,14 +14,17 @@ const NOTES: Record<string, string> = {
   'crawl-limit': 'Past maxPages, and left out with whatever they link to',
 }
 
+interface Page {
+  entry: PageEntry
+  canonical: string | undefined
+}
+
 /** What became of each URL of a crawl. */
 export class CrawlResults {
   readonly notes: PageNotes = new PageNotes()
   readonly #context: SourceContext
   readonly #tally: CanonicalTally
-  readonly #entries = new Map<string, PageEntry>()
-  /** Pages whose canonical is another spelling of their URL, which may well redirect back to them. */
-  readonly #respelled: PageEntry[] = []
+  readonly #pages: Page[] = []
   #marks: { mark: ItemMark; link: Link }[] = []
 
   constructor(context: SourceContext) {
@@ -36,7 +39,7 @@ export class CrawlResults {
   }
 
   fail(link: Link, why: string): void {
-    const reason = `Could not crawl ${link.url}: ${why}. It and the pages behind it would be missing; try again, or skip it`
+    const reason = `the crawl could not read it (${why}), so pages behind it may be missing too; try again, or add it to \`skip\``
     this.#marks.push({ mark: unreadable(reason, link.url), link })
   }
 
@@ -51,9 +54,7 @@ export class CrawlResults {
       this.leaveOut(link, 'canonical')
     } else {
       this.#tally.listed(facts.canonical !== undefined)
-      const entry = entryOfPage(url, facts, this.notes)
-      if (canonical === url) this.#entries.set(url, entry)
-      else this.#respelled.push(entry)
+      this.#pages.push({ entry: entryOfPage(url, facts, this.notes), canonical: facts.canonical })
     }
   }
 
@@ -71,21 +72,37 @@ export class CrawlResults {
   finish(): Batch {
     const { site, note } = this.#context
     this.#tally.check(note)
-    const spellings = new Map([...this.#entries.keys()].map((loc) => [pageKeyOf(loc), loc]))
-    for (const entry of this.#respelled) {
-      if (spellings.has(pageKeyOf(entry.loc))) this.leaveOut({ url: entry.loc }, 'canonical')
-      else {
-        spellings.set(pageKeyOf(entry.loc), entry.loc)
-        this.#entries.set(entry.loc, entry)
-      }
-    }
-    const entries = [...this.#entries.values()].sort((first, second) => (first.loc < second.loc ? -1 : 1))
+    const entries = this.#oneSpellingOfEach().sort((first, second) => (first.loc < second.loc ? -1 : 1))
+    const locs = new Set(entries.map(({ loc }) => loc))
+    const spellings = new Map(entries.map(({ loc }) => [pageKeyOf(loc), loc]))
     for (const entry of entries) {
       keepListedAlternates(entry, (href) =>
-        this.#entries.has(href) || !isInFolder(href, site.url) ? href : spellings.get(pageKeyOf(href)),
+        locs.has(href) || !isInFolder(href, site.url) ? href : spellings.get(pageKeyOf(href)),
       )
     }
     this.notes.tell(note)
     return { items: entries, placeOf: (index) => ({ file: entries[index]?.loc ?? site.url }) }
+  }
+
+  /**
+   * Servers give one page at `/a`, `/a/` and `/a/index.html`. A page whose canonical is another of these still counts
+   * if that one did not, since it may well redirect back.
+   */
+  #oneSpellingOfEach(): PageEntry[] {
+    const rank = ({ entry, canonical }: Page): number => (canonical === entry.loc ? 0 : canonical ? 2 : 1)
+    const inOrder = this.#pages.toSorted(
+      (first, second) => rank(first) - rank(second) || first.entry.loc.length - second.entry.loc.length,
+    )
+    const keptByKey = new Map<string, PageEntry[]>()
+    for (const page of inOrder) {
+      const { entry } = page
+      const kept = keptByKey.get(pageKeyOf(entry.loc)) ?? []
+      if (kept.some(({ contentHash }) => rank(page) === 2 || contentHash === entry.contentHash)) {
+        this.leaveOut({ url: entry.loc }, rank(page) === 2 ? 'canonical' : 'same-page')
+      } else {
+        keptByKey.set(pageKeyOf(entry.loc), [...kept, entry])
+      }
+    }
+    return [...keptByKey.values()].flat()
   }
 }

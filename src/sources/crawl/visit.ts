@@ -1,5 +1,5 @@
 import { decodeHtml } from '../../formats/html/decode.ts'
-import { readRobotsHeader } from '../../formats/html/directives.ts'
+import { headerSaysNoindex } from '../../formats/html/directives.ts'
 import { resolveLink } from '../../formats/html/links.ts'
 import { type PageFacts, readPageFacts } from '../../formats/html/page-facts.ts'
 import { isTransient, outcomeText } from '../../model/delivery.ts'
@@ -14,7 +14,7 @@ export type Visit =
   /** `broken-link` and `restricted` are no page for any crawler. `failed` may be one. */
   | { kind: 'broken-link' | 'restricted' | 'failed'; why: string }
 
-export async function visit(access: SiteAccess, url: string, contentHash: boolean): Promise<Visit> {
+export async function visit(access: SiteAccess, url: string): Promise<Visit> {
   const reply = await fetchPage(access, url)
   try {
     const { status = 0, headers } = reply
@@ -27,9 +27,9 @@ export async function visit(access: SiteAccess, url: string, contentHash: boolea
     if (!/html/i.test(headers['content-type'] ?? 'text/html')) return { kind: 'not-html' }
     const bytes = await readBytes(reply, LIMITS.pageBytes + 1)
     if (bytes.length > LIMITS.pageBytes) return { kind: 'failed', why: 'is over the limit of 64 MiB for one page' }
-    const facts = readPageFacts(decodeHtml(bytes, headers['content-type']), url, { links: true, contentHash })
+    const facts = readPageFacts(decodeHtml(bytes, headers['content-type']), url, { links: true, contentHash: true })
     facts.canonical ??= canonicalIn(headers.link, url)
-    return { kind: 'page', facts, noindexHeader: readRobotsHeader(headers['x-robots-tag']).noindex }
+    return { kind: 'page', facts, noindexHeader: headerSaysNoindex(headers['x-robots-tag']) }
   } catch (error) {
     return { kind: 'failed', why: failureOf(error).message }
   } finally {
