@@ -11,7 +11,7 @@ export interface ServeConfig {
   cacheSeconds?: number
   /** The most bytes kept of the paged groups' children, and again of the other groups'. Default: 64,000,000. */
   cacheBytes?: number
-  /** How long one paged child or one other group may take to read, retries included. Default: 60. */
+  /** How long one paged child or one other group may take to read, retries included. Default: 90. */
   timeoutSeconds?: number
   /** When some batches of a child fail and there is no earlier copy, serve those that arrived in place of a 503. */
   allowPartial?: boolean
@@ -22,7 +22,7 @@ export interface ServeConfig {
 }
 
 export interface ServeProblem {
-  /** A rule's id, such as `count-mismatch`, or `source-failed`, `date-failed`, `reply-large` or `setting-unused`. */
+  /** A rule's id, such as `count-mismatch`, or one of the handler's, such as `source-failed`. */
   readonly kind: string
   readonly severity: Severity
   /** What happened and what to do. */

@@ -1,5 +1,5 @@
 import { type IndexRow, indexXml } from '../formats/write/documents.ts'
-import { checkIndexLimits } from '../pipeline/layout.ts'
+import { checkIndexLimits, sortKeyOf } from '../pipeline/layout.ts'
 import type { ChildFile } from './child-writer.ts'
 import type { Previous } from './previous/previous.ts'
 import type { Run } from './run.ts'
@@ -11,7 +11,7 @@ export function inIndexOrder(run: Run, children: readonly ChildFile[]): ChildFil
     .map((child) => ({
       child,
       position: positions.get(child.group) ?? positions.size,
-      key: child.name.replace(/\d+/g, (digits) => digits.padStart(20, '0')) + child.name,
+      key: sortKeyOf(child.name),
     }))
     .sort((first, second) => first.position - second.position || (first.key < second.key ? -1 : 1))
     .map(({ child }) => child)

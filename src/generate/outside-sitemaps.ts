@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { configError } from '../config/check.ts'
 import type { Settings } from '../config/settings.ts'
 import type { IndexRow } from '../formats/write/documents.ts'
 import { fitsSchema, parseW3cDate } from '../model/date.ts'
 import { DataError } from '../model/errors.ts'
 import { detached } from '../model/text.ts'
-import { parseUrl } from '../model/url.ts'
 import { decodePath } from '../model/url-encoding.ts'
-import { mayWrite } from '../pipeline/layout.ts'
+import { isOwn, outsideUrls } from '../pipeline/outside-urls.ts'
 import { openTarget } from '../site/open-target.ts'
 import { walkTree } from '../site/walk.ts'
 
@@ -24,21 +22,13 @@ export interface OutsideSitemaps {
 export async function readOutsideSitemaps(settings: Settings): Promise<OutsideSitemaps> {
   const { site } = settings
   const outside: OutsideSitemaps = { rows: [], forRobots: [], urls: new Set() }
-  for (const given of settings.outsideSitemaps ?? []) {
-    const url = parseUrl(/^\/(?!\/)/.test(given) ? site.url + given.slice(1) : given)?.href
-    if (url === undefined) throw configError([`\`outsideSitemaps\`: "${given}" is neither a full URL nor a path.`])
-    if (isOwn(settings, url))
-      throw configError([`\`outsideSitemaps\`: ${url} has a name that this config writes. Rename one.`])
+  for (const url of outsideUrls(settings)) {
     const rows = url.startsWith(site.url) ? await leavesOf(settings, url) : undefined
     if (rows === undefined) outside.forRobots.push(url)
     outside.rows.push(...(rows ?? []).filter(({ loc }) => !outside.urls.has(loc)))
     for (const loc of [url, ...(rows ?? []).map((row) => row.loc)]) outside.urls.add(loc)
   }
   return outside
-}
-
-function isOwn(settings: Settings, url: string): boolean {
-  return url.startsWith(settings.site.url) && mayWrite(settings, url.slice(settings.site.url.length))
 }
 
 /** The files of pages at or below a URL. Undefined when one lies where our index may not point. */

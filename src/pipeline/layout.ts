@@ -49,6 +49,11 @@ export function keyName(key: string): string {
   return [...words, (new Fingerprint().of(key).low >>> 0).toString(16).padStart(8, '0')].join('-')
 }
 
+/** Orders a group's children in the index, with 2 before 10. */
+export function sortKeyOf(name: string): string {
+  return name.replace(/\d+/g, (digits) => digits.padStart(20, '0')) + name
+}
+
 /** The child that holds the item at this offset of a paged group. */
 export function childAt(group: Group, offset: number): number {
   return Math.floor(offset / group.urlsPerFile)

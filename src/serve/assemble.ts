@@ -3,6 +3,7 @@ import type { Entry } from '../model/entry.ts'
 import type { Batch } from '../model/source.ts'
 import { GroupReader } from '../pipeline/group-reader.ts'
 import { Intake } from '../pipeline/intake.ts'
+import { sortKeyOf } from '../pipeline/layout.ts'
 import { LocaleLinks } from '../pipeline/locale-links.ts'
 import { type Child, type Slot, Splitter } from '../pipeline/splitter.ts'
 import { reportOverCap } from './caps.ts'
@@ -66,7 +67,7 @@ export class Assembly {
     }
     const { ledger } = reader
     refuseInvalid(this.service.settings, ledger, intake.invalid)
-    if (ledger.written + ledger.duplicate === 0) refuseEmpty(group)
+    if (ledger.read === 0) refuseEmpty(group)
     return { entries, slots, isCut: ledger.reasons.has('over-cap') }
   }
 
@@ -110,6 +111,5 @@ async function eachGroup<Input, Output>(
 }
 
 function byName(first: Child<TextBody>, second: Child<TextBody>): number {
-  const [firstStem = '', secondStem = ''] = [first, second].map(({ name }) => name.slice(0, name.lastIndexOf('-')))
-  return firstStem === secondStem ? first.number - second.number : firstStem < secondStem ? -1 : 1
+  return sortKeyOf(first.name) < sortKeyOf(second.name) ? -1 : 1
 }

@@ -1,8 +1,8 @@
 import type { Group } from '../config/settings.ts'
 import { withDeadline } from '../model/deadline.ts'
 import { messageOf } from '../model/errors.ts'
-import { mapInTurns } from '../model/in-turns.ts'
 import { quote } from '../model/text.ts'
+import { mapInTurns } from './in-turns.ts'
 import { realDate, type Service } from './service.ts'
 
 const AT_ONCE = 8

@@ -16,8 +16,12 @@ export function refuseInvalid({ skipInvalid }: Settings, ledger: Ledger, invalid
   throw new DataError(`it has ${count}: ${named.join('; ')}. Repair the data, or set skipInvalid to serve the rest.`)
 }
 
+export function mayBeEmpty({ allowEmpty, news }: Group): boolean {
+  return allowEmpty === true || news !== undefined
+}
+
 /** An error that a source swallows looks just like this. */
 export function refuseEmpty(group: Group): void {
-  if (group.allowEmpty || group.news) return
+  if (mayBeEmpty(group)) return
   throw new DataError(`${group.label} gave no entries. If that can be right, set allowEmpty on it.`)
 }

@@ -5,12 +5,12 @@ import { DAY_MS, parseW3cDate } from '../model/date.ts'
 import type { DateInput } from '../model/entry-input.ts'
 import { quote } from '../model/text.ts'
 import { normaliseDate } from '../pipeline/normalise/date.ts'
-import { outsideUrls } from '../pipeline/outside-sitemaps.ts'
+import { outsideUrls } from '../pipeline/outside-urls.ts'
 import { Problems } from './problems.ts'
 
 const DEFAULT_CACHE_SECONDS = 600
 const DEFAULT_CACHE_BYTES = 64_000_000
-const DEFAULT_TIMEOUT_SECONDS = 60
+const DEFAULT_TIMEOUT_SECONDS = 90
 
 /** A config that is fit to be served, with the defaults of serving filled in. */
 export interface Service {

@@ -1,10 +1,11 @@
-import type { Group } from '../config/settings.ts'
+import type { Group, Settings } from '../config/settings.ts'
 import { type IndexRow, indexXml, URLSET_END, urlsetStart } from '../formats/write/documents.ts'
 import { DataError } from '../model/errors.ts'
 import { checkIndexLimits, childName, filesFor, mayBeOneFile, rangeOf } from '../pipeline/layout.ts'
-import { outsideRows } from '../pipeline/outside-sitemaps.ts'
 import { childDates, type ListedChild } from './child-dates.ts'
+import { mayBeEmpty } from './entry-faults.ts'
 import { type Copy, isFresh, Keeper } from './keeper.ts'
+import { outsideRows } from './outside-sitemaps.ts'
 import type { PagedGroups } from './paged-groups.ts'
 import { fileOf, type ServedFile, warnIfLarge } from './served-file.ts'
 import type { Service } from './service.ts'
@@ -69,8 +70,7 @@ export class SiteIndex {
   private async contentOf(rows: readonly IndexRow[]): Promise<ServedFile | string> {
     const { settings } = this.service
     const { index } = settings
-    // An index with no children is invalid, while a file with no entries is harmless.
-    if (rows.length === 0) return fileOf(index, urlsetStart({ file: index, index }, 0) + URLSET_END)
+    if (rows.length === 0) return emptySite(settings)
     if (rows.length === 1 && rows[0]?.mark && mayBeOneFile(settings)) return rows[0].mark.child
     refuseSharedName(rows)
     const file = await fileOf(index, indexXml(index, rows))
@@ -112,12 +112,20 @@ export class SiteIndex {
   }
 
   private outsideRows(): Promise<Copy<IndexRow[]>> {
-    const { settings, problems } = this.service
+    const { service } = this
     return this.outside.get('', {
-      make: async (signal) => ({ value: await outsideRows(settings, signal) }),
-      onFailure: (error, hasCopy) => problems.failed('the list of outside sitemaps', error, hasCopy),
+      make: async (signal) => ({ value: await outsideRows(service, signal) }),
+      onFailure: (error, hasCopy) => service.problems.failed('the list of outside sitemaps', error, hasCopy),
     })
   }
+}
+
+/** An index with no children is invalid, while a file with no entries is harmless. */
+function emptySite({ index, groups }: Settings): Promise<ServedFile> {
+  if (groups.every(mayBeEmpty)) return fileOf(index, urlsetStart({ file: index, index }, 0) + URLSET_END)
+  throw new DataError(
+    'every entry was left out, and an empty sitemap is never served. Check `exclude` and the sources.',
+  )
 }
 
 function refuseSharedName(rows: readonly IndexRow[]): void {

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { configOption, siteOption } from '../options.ts'
-import type { ServeFlags } from '../run-serve.ts'
+import type { ServeFlags } from '../run/serve.ts'
 
 const HIGHEST_PORT = 65_535
 
@@ -12,7 +12,7 @@ export function addServe(program: Command): void {
     .addOption(siteOption())
     .option('--port <number>', 'the port to listen on; 0 takes any free one', port, 3000)
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
-    .action(async (flags: ServeFlags) => (await import('../run-serve.ts')).runServe(flags))
+    .action(async (flags: ServeFlags) => (await import('../run/serve.ts')).runServe(flags))
 }
 
 function port(text: string): number {

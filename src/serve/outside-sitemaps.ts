@@ -1,4 +1,3 @@
-import { configError } from '../config/check.ts'
 import type { Settings } from '../config/settings.ts'
 import { readUnpacked } from '../formats/read/read-unpacked.ts'
 import type { IndexChild } from '../formats/read/types.ts'
@@ -6,12 +5,14 @@ import type { IndexRow } from '../formats/write/documents.ts'
 import { parseW3cDate } from '../model/date.ts'
 import { withDeadline } from '../model/deadline.ts'
 import { DataError, messageOf } from '../model/errors.ts'
-import { mapInTurns } from '../model/in-turns.ts'
 import { LIMITS } from '../model/limits.ts'
 import { detached, formatNumber, quote, shorten } from '../model/text.ts'
-import { encodeUrl } from '../model/url-encoding.ts'
-import { checkIndexLimits, mayWrite } from './layout.ts'
-import { normaliseDate } from './normalise/date.ts'
+import { parseUrl } from '../model/url.ts'
+import { checkIndexLimits } from '../pipeline/layout.ts'
+import { normaliseDate } from '../pipeline/normalise/date.ts'
+import { isOwn, outsideUrls } from '../pipeline/outside-urls.ts'
+import { mapInTurns } from './in-turns.ts'
+import type { Service } from './service.ts'
 
 const TIMEOUT_MS = 20_000
 const AT_ONCE = 4
@@ -19,40 +20,39 @@ const MOST_DEPTH = 5
 const GZIP_FIRST_BYTE = 0x1f
 const IS_NO_INDEX = new Error('The file lists pages')
 
-/** The config's `outsideSitemaps` as absolute URLs. */
-export function outsideUrls(settings: Settings): string[] {
-  const urls = (settings.outsideSitemaps ?? []).map((given) => {
-    const url = fileUrl(given.startsWith('/') ? settings.site.origin + given : given)
-    if (url !== undefined && !isOurs(settings, url)) return url
-    const problem = url ? 'is a file of this config. Remove it' : 'is no URL. Give it whole, with https://'
-    throw configError([`\`outsideSitemaps\`: ${quote(given)} ${problem}.`])
-  })
-  return [...new Set(urls)]
+/** The index's rows for the config's outside sitemaps. Only URLs of the site itself are ever asked for. */
+export async function outsideRows({ settings, problems }: Service, signal: AbortSignal): Promise<IndexRow[]> {
+  const rows = new Map<string, IndexRow>()
+  for (const url of outsideUrls(settings)) {
+    const leaves = await leavesOf(settings, url, signal)
+    if (leaves === undefined) {
+      const reason = `An index may list only files under ${settings.site.url}`
+      problems.warn('setting-unused', `${reason}, so ${url} is left out. Give it a Sitemap: line in robots.txt.`)
+    }
+    for (const leaf of leaves ?? []) if (!rows.has(leaf.loc)) rows.set(leaf.loc, leaf)
+  }
+  return [...rows.values()]
 }
 
 /**
- * The index's rows for the outside sitemaps. Crawlers do not follow one index into another, so each file is opened,
- * and an index is replaced by its children. Only the origins that the config names are asked.
+ * The files of pages at or below a URL, since crawlers do not follow one index into another.
+ * Undefined when one lies where our index may not point.
  */
-export async function outsideRows(settings: Settings, signal: AbortSignal): Promise<IndexRow[]> {
-  const urls = outsideUrls(settings)
-  const origins = new Set([settings.site.url, ...urls].map((url) => new URL(url).origin))
-  const seen = new Set(urls)
-  const rows: IndexRow[] = []
-  let level: IndexRow[] = urls.map((loc) => ({ loc }))
+async function leavesOf(settings: Settings, url: string, signal: AbortSignal): Promise<IndexRow[] | undefined> {
+  const seen = new Set([url])
+  const leaves: IndexRow[] = []
+  let level: IndexRow[] = [{ loc: url }]
   for (let depth = 0; level.length > 0; depth++) {
-    if (depth > MOST_DEPTH) throw failure(level[0]?.loc ?? '', `it lies under more than ${MOST_DEPTH} indexes`)
-    const lists = await mapInTurns(level, AT_ONCE, async ({ loc }) =>
-      origins.has(new URL(loc).origin) ? childrenOf(loc, signal) : undefined,
-    )
-    const pageFiles = level.filter((_, position) => lists[position] === undefined)
+    if (level.some(({ loc }) => !loc.startsWith(settings.site.url))) return undefined
+    if (depth > MOST_DEPTH) throw failure(url, `its indexes are nested more than ${MOST_DEPTH} deep`)
+    const lists = await mapInTurns(level, AT_ONCE, ({ loc }) => childrenOf(loc, signal))
+    leaves.push(...level.filter((_, position) => lists[position] === undefined))
     level = lists
       .flatMap((children) => children ?? [])
-      .filter(({ loc }) => !isOurs(settings, loc) && !seen.has(loc) && seen.add(loc))
+      .filter(({ loc }) => !isOwn(settings, loc) && !seen.has(loc) && seen.add(loc))
     checkIndexLimits(seen.size)
-    rows.push(...pageFiles)
   }
-  return rows
+  return leaves
 }
 
 /** Undefined for a file that lists pages. */
@@ -70,7 +70,7 @@ async function childrenOf(url: string, outer: AbortSignal): Promise<IndexRow[] |
 }
 
 async function readIndex(url: string, signal: AbortSignal): Promise<IndexRow[]> {
-  const response = await fetch(url, { signal, headers: { 'user-agent': 'mapwright' } })
+  const response = await fetch(url, { signal, redirect: 'manual', headers: { 'user-agent': 'mapwright' } })
   if (response.status !== 200 || response.body === null) throw new Error(`it answered ${response.status}`)
   const rows: IndexRow[] = []
   const result = await readUnpacked(await unpacked(response.body), {
@@ -98,19 +98,10 @@ async function unpacked(body: ReadableStream<Uint8Array>): Promise<ReadableStrea
 }
 
 function rowOf({ loc, lastmod }: IndexChild): IndexRow {
-  const url = fileUrl(loc)
+  const url = parseUrl(loc)?.href
   if (url === undefined) throw new Error(`its child ${quote(loc)} is no absolute URL`)
   const date = normaliseDate(lastmod ?? '', undefined)
   return { loc: detached(url), lastmod: Number.isNaN(parseW3cDate(date)) ? undefined : detached(date) }
-}
-
-/** A password would be published in the index. */
-function fileUrl(text: string): string | undefined {
-  return /^https?:\/\/[^/@]+(?:\/|$)/i.test(text) ? encodeUrl(text) : undefined
-}
-
-function isOurs(settings: Settings, url: string): boolean {
-  return url.startsWith(settings.site.url) && mayWrite(settings, url.slice(settings.site.url.length))
 }
 
 function failure(url: string, reason: string, cause?: unknown): DataError {

@@ -1,11 +1,11 @@
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { toNodeListener } from '../adapters/node.ts'
-import { loadConfig } from '../config/load.ts'
-import { codeOf, messageOf, UsageError } from '../model/errors.ts'
-import { createHandler } from '../serve/handler.ts'
-import { writeHint, writeResult } from './output.ts'
+import { toNodeListener } from '../../adapters/node.ts'
+import { loadConfig } from '../../config/load.ts'
+import { codeOf, messageOf, UsageError } from '../../model/errors.ts'
+import { createHandler } from '../../serve/handler.ts'
+import { writeHint, writeResult } from '../output.ts'
 
 const MOST_DRAIN_MS = 5000
 
