@@ -24,6 +24,7 @@ test.for([
   ['other', url('b', '<xhtml:link hreflang="de href="/de"/>')],
   ['other', url('b', '<xhtml:link hreflang=de href="/de"/>')],
   ['other', url('b', '<shop:price>1</shop:price>')],
+  ['other', `<?a?b?>${url('b')}`],
   ['other', `<!-- ${url('b')}`],
   ['other', `<!-- a -- b -->${url('b')}`],
 ])('%s in %s is named at its line, and every entry is read', async ([cause, line]) => {

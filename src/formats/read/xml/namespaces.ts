@@ -6,6 +6,8 @@ import { type Attributes, declaredPrefix, type Element, prefixOf } from './eleme
 
 export const NO_ATTRIBUTES: Attributes = Object.freeze(Object.create(null))
 const TOP_SCOPE: Attributes = Object.assign(Object.create(null), { xml: 'http://www.w3.org/XML/1998/namespace' })
+// A namespace is declared once but copied for each use, which the limit on an entry's length does not see.
+const LONGEST_NAMESPACE = 500
 
 /** The element that a start tag opens, with its namespace. */
 export function namedElement(
@@ -32,8 +34,9 @@ function scopeOf(attributes: Attributes, inherited: Attributes): Attributes {
     const prefix = declaredPrefix(name)
     if (prefix === undefined) continue
     if (scope === inherited) scope = Object.create(inherited)
+    const namespace = shorten(attributes[name] as string, LONGEST_NAMESPACE)
     // Every element's namespace is compared, which is quick only between two uses of the same string.
-    scope[prefix] = Object.values(NAMESPACE).find((known) => known === attributes[name]) ?? (attributes[name] as string)
+    scope[prefix] = Object.values(NAMESPACE).find((known) => known === namespace) ?? namespace
   }
   return scope
 }

@@ -10,6 +10,8 @@ const STRAY_AMPERSAND = /&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)/g
 const BARE_AMPERSAND = /&(?!(?:[A-Za-z_][\w.-]{0,40}|#\d+|#x[\da-fA-F]+);)/
 const UNKNOWN_ENTITY = /&(?!(?:amp|lt|gt|quot|apos);)[A-Za-z_][\w.-]{0,40};/
 const NEEDS_PARSER = /[&\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|]]>/
+// The one fault that saxes lets pass and xmllint does not.
+const NO_BLANK_AFTER_TARGET = /^<\?[^\s?]+\?(?!>)/
 
 /** Notes the first complaint and reads on. An `Error` for each would make a much broken file slow. */
 class Saxes extends SaxesParser {
@@ -59,6 +61,7 @@ export class PieceParser {
   /** A comment, a CDATA section or an instruction. */
   check(piece: string): void {
     this.parse(piece, piece)
+    if (NO_BLANK_AFTER_TARGET.test(piece)) this.complain(piece, 'an instruction needs a blank after its name')
   }
 
   /** A declaration or a DOCTYPE, which saxes takes only at the start of a document. */
