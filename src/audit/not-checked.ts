@@ -43,6 +43,9 @@ function unreadRobots({ policy, target }: AuditRun): string[] {
   const reason = site.basePath === '/' ? 'the folder has none' : 'it lies above the base path'
   return [
     folder !== undefined && own?.status !== 200 && `The site's robots.txt, since ${reason}.`,
+    own?.failure?.kind === 'not-allowed' &&
+      !folder &&
+      `The site's robots.txt, which redirects to ${own.finalUrl}. Pass --allow-host.`,
     others.length > 0 && `The robots.txt of ${names}, which could allow this sitemap to list URLs there.`,
   ].filter((sentence) => sentence !== false)
 }

@@ -38,12 +38,21 @@ export async function discover(target: Target): Promise<Start[]> {
 }
 
 /** Why a `Sitemap:` line of robots.txt leads to no sitemap, or undefined. */
-export function sitemapLineProblem(line: string, access: SiteAccess): string | undefined {
+export function sitemapLineProblem(line: string, target: Target): string | undefined {
   const url = parseUrl(line)
   if (!url) return 'not an absolute URL'
   if (url.href === `${url.origin}/`) return 'a home page, not a sitemap'
-  const reason = access.reach(url.href) ? undefined : whyNotPublic(new URL(url.href).hostname)
-  return reason === 'a placeholder' ? `its host is ${reason}` : undefined
+  if (target.reach(url.href)) return undefined
+  const { hostname } = new URL(url.href)
+  if (whyNotPublic(hostname) === 'a placeholder') return 'its host is a placeholder'
+  // A site that is itself being tried out on this machine may well name another server there.
+  const isLeftFromDevelopment =
+    isPrivate(hostname) && !target.isPreview && !isPrivate(new URL(target.site.url).hostname)
+  return isLeftFromDevelopment ? 'no crawler can reach its host' : undefined
+}
+
+function isPrivate(hostname: string): boolean {
+  return hostname === 'localhost' || whyNotPublic(hostname) === 'a private address'
 }
 
 /** The first URL that gives a sitemap. Failing that, the first whose reply is worth a finding. */

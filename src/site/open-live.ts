@@ -3,7 +3,7 @@ import { parseSite, type Site } from '../model/site.ts'
 import { quote } from '../model/text.ts'
 import { parseUrl } from '../model/url.ts'
 import { isSameSite } from './http/allowed-hosts.ts'
-import { type LiveOptions, LiveSite } from './live-site.ts'
+import { type LiveOptions, LiveSite, type Mount } from './live-site.ts'
 import { isSitemapKind, peekAt } from './read-reply.ts'
 import { readRobots } from './robots-files.ts'
 import { createTarget, type Target } from './target.ts'
@@ -21,9 +21,11 @@ export async function openLive(text: string, namedSite: Site | undefined, option
   )
   const site = namedSite ?? { url: folder.href, origin: folder.origin, basePath: folder.pathname }
   const isPreview = site.origin !== url.origin
-  // A preview in a folder stands for the site's base path. One at a root has the same paths as the site.
-  const mount = { site: new URL(folder.pathname === '/' ? site.origin : site.url), preview: folder }
-  const access = new LiveSite(url, options, isPreview ? mount : undefined)
+  const access = new LiveSite(
+    url,
+    options,
+    isPreview ? await mountOf(url, folder, site, isOneFile, options) : undefined,
+  )
   const notes = isPreview ? [`${folder.href} was read as a preview of ${site.url}`] : []
   const facts = { name, site, isSiteNamed: true, isPreview, notes }
   if (isOneFile) return createTarget({ ...facts, start: { url: site.origin + href.slice(url.origin.length) } }, access)
@@ -48,4 +50,21 @@ async function isSitemapUrl(url: URL, href: string, site: Site | undefined, opti
   const { kind, reply } = await peekAt(await new LiveSite(url, options).get(href, { readAheadBytes: 1 }))
   reply.close()
   return isSitemapKind(kind)
+}
+
+/** A preview at a root mostly has the site's own paths. A plain file server has the build at its root instead. */
+async function mountOf(url: URL, folder: URL, site: Site, isOneFile: boolean, options: LiveOptions): Promise<Mount> {
+  const access = new LiveSite(url, options)
+  async function hasSiteAt(path: string): Promise<boolean> {
+    for (const name of ['', 'sitemap.xml']) {
+      const reply = await access.get(url.origin + path + name, { followRedirects: false, readAheadBytes: 1 })
+      reply.close()
+      if (reply.status !== 404) return true
+    }
+    return false
+  }
+  const lacksBasePath =
+    folder.pathname !== '/' ||
+    (site.basePath !== '/' && !isOneFile && !(await hasSiteAt(site.basePath)) && (await hasSiteAt('/')))
+  return { site: new URL(lacksBasePath ? site.url : site.origin), preview: folder }
 }

@@ -13,7 +13,7 @@ export const fileHeavy = defineRule({
   create: ({ report }) => ({
     file(facts) {
       const { bytes = 0, gzipLayers = 0 } = facts.result ?? {}
-      if (gzipLayers > 0 || bytes > LIMITS.bytesPerFile) return
+      if (!facts.result?.isWhole || gzipLayers > 0 || bytes > LIMITS.bytesPerFile) return
       const detail = countOf(bytes, 'byte')
       if (bytes > LIMITS.staticFileBytes)
         report(facts, { message: 'Cloudflare Pages refuses a file of over 25 MiB.', detail })

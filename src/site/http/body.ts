@@ -24,12 +24,13 @@ export async function download(
 ): Promise<Download> {
   const encoding = response.headers['content-encoding']?.trim().toLowerCase() ?? ''
   const raw = await readAhead(timed(response, patience), 2)
+  const hasBytes = raw.chunks.length > 0
   const opening = Buffer.concat(raw.chunks, 2)
   const isDeclaredGzip = encoding.includes('gzip')
   const isGzip = isDeclaredGzip && opening[0] === 0x1f && opening[1] === 0x8b
-  const isEncoded = raw.chunks.length > 0 && (isGzip || encoding === 'br' || encoding === 'deflate')
+  const isEncoded = hasBytes && (isGzip || encoding === 'br' || encoding === 'deflate')
   const { body, failure } = await readAhead(isEncoded ? decoded(raw.body, encoding) : raw.body, readAheadBytes)
-  return { body, failure, hasFalseEncoding: isDeclaredGzip && !isGzip && raw.chunks.length > 0 }
+  return { body, failure, hasFalseEncoding: isDeclaredGzip && !isGzip && hasBytes }
 }
 
 async function* timed(response: IncomingMessage, patience: Patience): Chunks {
