@@ -1,8 +1,26 @@
 import { spawnSync } from 'node:child_process'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { writeBrokenLayout } from './broken-layout.js'
 
 const binary = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url))
-const cwd = fileURLToPath(new URL('.', import.meta.url))
+const here = fileURLToPath(new URL('.', import.meta.url))
 
-console.log('$ mapwright generate')
-process.exitCode = spawnSync(process.execPath, [binary, 'generate'], { cwd, stdio: 'inherit' }).status ?? 1
+function show(heading, command, { cwd = here, exitCode = 0 } = {}) {
+  console.log(`\n# ${heading}\n$ mapwright ${command}`)
+  const { status } = spawnSync(process.execPath, [binary, ...command.split(' ')], { cwd, stdio: 'inherit' })
+  if (status !== exitCode) process.exitCode = 1
+}
+
+const broken = mkdtempSync(join(tmpdir(), 'mapwright-demo-'))
+writeBrokenLayout(broken)
+show('A site of 12,936 URLs, with its sitemaps in a folder', 'audit . --site https://example.com', {
+  cwd: broken,
+  exitCode: 1,
+})
+rmSync(broken, { recursive: true })
+
+show('The same site, written by Mapwright', 'generate')
+show('And audited again', 'audit out --site https://example.com')
