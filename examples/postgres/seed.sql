@@ -1,0 +1,9 @@
+CREATE TABLE products (
+  id integer PRIMARY KEY,
+  slug text NOT NULL,
+  updated_at timestamptz NOT NULL
+);
+
+INSERT INTO products
+SELECT id, 'product-' || id, timestamptz '2024-01-01 00:00:00Z' + id * interval '30 seconds'
+FROM generate_series(1, 1000000) AS id;
