@@ -27,6 +27,11 @@ export interface Job<Value> {
   isCurrent?(copy: Copy<Value>): boolean
 }
 
+interface Work<Value> {
+  readonly result: Promise<Copy<Value>>
+  readonly lostAt: number
+}
+
 export function isFresh(copy: Copy<unknown> | undefined): boolean {
   return copy !== undefined && Date.now() < copy.freshUntil
 }
@@ -43,7 +48,7 @@ export function staleCopy<Value>(value: Value, cacheMs: number): Copy<Value> {
 export class Keeper<Value> {
   /** In the order in which they were last asked for. */
   private readonly copies = new Map<string, Copy<Value>>()
-  private readonly underWay = new Map<string, { readonly result: Promise<Copy<Value>>; readonly lostAt: number }>()
+  private readonly underWay = new Map<string, Work<Value>>()
   private readonly options: KeeperOptions<Value>
   private bytes = 0
 
@@ -65,13 +70,23 @@ export class Keeper<Value> {
     const copy = this.copies.get(key)
     if (copy && (job.isCurrent ?? isFresh)(copy)) return this.keep(key, copy)
     const shared = this.underWay.get(key)
-    if (shared && Date.now() < shared.lostAt) {
-      // In workerd, work stops for good when its request is cancelled, so those who wait keep their own time.
-      return withDeadline(shared.lostAt - Date.now(), () => shared.result).catch((error) => this.lastGood(key, error))
-    }
+    if (shared && Date.now() < shared.lostAt) return this.waitFor(shared, key, job)
     const own = { result: this.make(key, job), lostAt: Date.now() + this.options.timeoutMs + GRACE_MS }
     this.underWay.set(key, own)
-    return own.result.finally(() => this.underWay.get(key) === own && this.underWay.delete(key))
+    return own.result.finally(() => this.end(key, own))
+  }
+
+  /** In workerd, work stops for good when its request is cancelled, so those who wait keep their own time. */
+  private waitFor(work: Work<Value>, key: string, job: Job<Value>): Promise<Copy<Value>> {
+    return withDeadline(work.lostAt - Date.now(), (signal) => {
+      signal.addEventListener('abort', () => this.end(key, work) && job.onFailure(signal.reason, this.copies.has(key)))
+      return work.result
+    }).catch((error) => this.lastGood(key, error))
+  }
+
+  /** False when it had been ended already. */
+  private end(key: string, work: Work<Value>): boolean {
+    return this.underWay.get(key) === work && this.underWay.delete(key)
   }
 
   private async make(key: string, job: Job<Value>): Promise<Copy<Value>> {
