@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { Console } from 'node:console'
 import { CommanderError } from 'commander'
 import { isMapwrightError } from '../model/errors.ts'
 import { printable } from '../model/text.ts'
@@ -11,6 +12,9 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit(error.code === 'EPIPE' ? process.exitCode : 2)
 })
 
+// stdout is the result alone, whatever a config's code logs.
+globalThis.console = new Console(process.stderr)
+
 let wantsJson = false
 const program = createProgram().hook('preAction', (_, command) => {
   wantsJson = command.opts().format === 'json'
@@ -21,6 +25,10 @@ try {
 } catch (error) {
   process.exitCode = await explain(error)
 }
+
+// A config's database pool or timer would keep the process alive.
+for (const stream of [process.stdout, process.stderr]) await new Promise((flushed) => stream.write('', flushed))
+process.exit()
 
 async function explain(error: unknown): Promise<number> {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2

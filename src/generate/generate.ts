@@ -32,6 +32,7 @@ export async function generate(options: GenerateOptions): Promise<GenerateReport
     )
   }
   for (const { source } of settings.groups) holdStreamErrors(source)
+  if (config.rules) (await import('../rules/find-rule.ts')).checkRuleSettings(config.rules)
   try {
     const run = new Run(settings, runOptions)
     return await generateIn(runOptions.dryRun ? Workspace.temporary() : await Workspace.claim(out as string), run)

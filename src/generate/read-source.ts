@@ -4,6 +4,7 @@ import type { Batch, SourceContext, SourceInput } from '../model/source.ts'
 import { mayWrite } from '../pipeline/layout.ts'
 import { toSource } from '../pipeline/to-source.ts'
 import { at } from '../rules/rule.ts'
+import { fromStream } from '../sources/file.ts'
 import type { Run } from './run.ts'
 
 export function readSource(run: Run, group: Group): AsyncIterable<Batch> {
@@ -25,7 +26,7 @@ export function readSource(run: Run, group: Group): AsyncIterable<Batch> {
       })
     },
   }
-  return toSource(group.source).read(context)
+  return toSource(group.source, (stream) => fromStream(stream, group.label)).read(context)
 }
 
 /** A stream that fails while it waits for its turn would end the process. Reading it later throws that error. */

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream'
 import { UsageError } from '../model/errors.ts'
 import type { Place } from '../model/finding.ts'
 import {
@@ -12,13 +13,20 @@ import {
 const BATCH_SIZE = 500
 
 /** Arrays, iterables, streams and functions that give one, as a source of batches. */
-export function toSource(input: SourceInput): Source {
+export function toSource(input: SourceInput, fromByteStream: (stream: Readable) => Source = refuseBytes): Source {
   if (isSource(input)) return input
   return defineSource(async function* (context) {
     const entries: unknown = typeof input === 'function' ? await input({ signal: context.signal }) : input
     if (isSource(entries)) yield* entries.read(context)
+    // Such a stream is cut anywhere, so its chunks are not entries.
+    else if ((entries as Readable)?.readableObjectMode === false)
+      yield* fromByteStream(entries as Readable).read(context)
     else yield* batchesOf(entries, context)
   })
+}
+
+function refuseBytes(): never {
+  throw new UsageError('A stream of bytes or text cannot be read here. Use fromFile(), or a stream in object mode.')
 }
 
 async function* batchesOf(entries: unknown, { group }: SourceContext): AsyncGenerator<Batch> {

@@ -27,11 +27,14 @@ export function fromFile(path: string, options: FileOptions = {}): Source {
   })
 }
 
-/** The entries piped to the process, in any format that `fromFile` reads. */
-export function fromStdin(): Source {
-  return defineSource((context) =>
-    read({ name: 'stdin', stream: process.stdin, ending: '', isFile: false }, {}, context),
-  )
+/** The entries in a stream of bytes or text, such as stdin, in any format that `fromFile` reads. */
+export function fromStream(stream: Readable, name: string): Source {
+  return defineSource((context) => {
+    const bytes = stream.readableEncoding
+      ? stream.map((text) => Buffer.from(text, stream.readableEncoding ?? undefined))
+      : stream
+    return read({ name, stream: bytes, ending: '', isFile: false }, {}, context)
+  })
 }
 
 interface Input {

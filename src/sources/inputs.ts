@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { DataError, UsageError } from '../model/errors.ts'
 import { defineSource, type Source } from '../model/source.ts'
-import { fromFile, fromStdin } from './file.ts'
+import { fromFile, fromStream } from './file.ts'
 
 export function isFolder(path: string): boolean {
   try {
@@ -38,6 +38,6 @@ export function fromInputs(inputs: readonly string[]): Source {
 }
 
 async function sourceOf(input: string): Promise<Source> {
-  if (input === '-') return fromStdin()
+  if (input === '-') return fromStream(process.stdin, 'stdin')
   return isFolder(input) ? (await import('./html.ts')).fromHtml(input) : fromFile(input)
 }

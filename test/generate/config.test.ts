@@ -15,7 +15,7 @@ test.each([
   [{ source, urlsPerFile: 50_001 }, "protocol's limit"],
   [{ source, bytesPerFile: 52_428_801 }, "protocol's limit"],
   [{ source, index: '../sitemap.xml' }, 'no folder'],
-  [{ source, rules: { 'lastmod-unifrom': 'off' } }, 'Did you mean `lastmod-uniform`?'],
+  [{ source, rules: { 'lastmod-unifrom': 'off' } }, 'The nearest is lastmod-uniform'],
   [{ source, guard: { maxDrop: 20 } }, 'such as 0.2'],
   [{ source, locales: { codes: ['en'], default: 'fr' } }, 'locales.default'],
   [{ groups: { posts: 'posts.csv' } }, 'fromFile'],

@@ -115,7 +115,7 @@ test('maxFiles fails with both numbers, or cuts in the open', async () => {
 
 test('maxFiles stops an endless source', async () => {
   function* endless() {
-    for (let number = 0; ; number++) yield `/${number}`
+    for (let number = 0; ; number++) yield `/page/${number}`
   }
   const { report } = await failureOf({ groups: { g: { source: endless, urlsPerFile: 10, maxFiles: 2 } } })
   expect(report.findings).toMatchObject([{ rule: 'count-over-cap' }])

@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
 import type { AddressInfo } from 'node:net'
+import { setTimeout } from 'node:timers/promises'
 import { toNodeListener } from '../../adapters/node.ts'
 import { loadConfig } from '../../config/load.ts'
 import { codeOf, messageOf, UsageError } from '../../model/errors.ts'
@@ -23,9 +24,12 @@ export async function runServe(flags: ServeFlags): Promise<void> {
   const handler = createHandler({ ...config, site: flags.site ?? config.site })
   const server = createServer(toNodeListener(handler))
   const localUrl = (await listen(server, flags)) + new URL(handler.indexUrl).pathname
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop(server))
+  const signalled = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)))
   await writeResult(`Serving ${handler.indexUrl} at ${localUrl}\n`)
   writeHint('Stop with Ctrl-C.')
+  await signalled
+  // Replies that are under way may finish.
+  await Promise.race([once(server.close(), 'close'), setTimeout(MOST_DRAIN_MS)])
 }
 
 /** Gives the local origin. */
@@ -40,10 +44,4 @@ async function listen(server: Server, { port, host }: ServeFlags): Promise<strin
   }
   const { address, family, port: realPort } = server.address() as AddressInfo
   return `http://${family === 'IPv6' ? `[${address}]` : address}:${realPort}`
-}
-
-/** Lets replies finish, then exits, since a config's database pool would keep the process alive. */
-function stop(server: Server): void {
-  server.close(() => process.exit())
-  setTimeout(() => process.exit(), MOST_DRAIN_MS)
 }
