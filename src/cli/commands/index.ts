@@ -4,6 +4,8 @@ import { addDiff } from './diff.ts'
 import { addExplain } from './explain.ts'
 import { addGenerate } from './generate.ts'
 import { addServe } from './serve.ts'
+import { addStatus } from './status.ts'
+import { addSubmit } from './submit.ts'
 import { addUrls } from './urls.ts'
 
 /** In the order that --help shows them. Each command loads its heavy modules only when it runs. */
@@ -13,5 +15,7 @@ export const COMMANDS: readonly ((program: Command) => void)[] = [
   addUrls,
   addDiff,
   addServe,
+  addSubmit,
+  addStatus,
   addExplain,
 ]

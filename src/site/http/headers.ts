@@ -1,13 +1,11 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http'
-import { createRequire } from 'node:module'
 import { UsageError } from '../../model/errors.ts'
 import { decodePath } from '../../model/url-encoding.ts'
+import { VERSION } from '../../model/version.ts'
 
 type Headers = Record<string, string>
 
-const { version } = createRequire(import.meta.url)('../../../package.json')
-
-export const USER_AGENT = `Mapwright/${version} (sitemap tool)`
+export const USER_AGENT = `Mapwright/${VERSION} (sitemap tool)`
 
 /** What every host is sent. */
 export function commonHeaders(userAgent = USER_AGENT): Headers {

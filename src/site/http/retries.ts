@@ -40,6 +40,6 @@ export class RetryingClient {
   }
 }
 
-function retryAfterMs(header: string): number {
+export function retryAfterMs(header: string): number {
   return /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now() || 0
 }

@@ -1,0 +1,46 @@
+import { type Command, Option } from 'commander'
+import { DEFAULTS } from '../model/limits.ts'
+import { configOption, formatOption, siteOption } from './options.ts'
+
+/** What the commands that call a search engine share. */
+export interface EngineFlags {
+  site?: string
+  config?: string
+  endpoint?: string
+  format: 'text' | 'json'
+}
+
+export interface GoogleFlags extends EngineFlags {
+  property?: string
+  sitemap?: string
+}
+
+const CREDENTIALS_HELP = `
+Credentials come from GOOGLE_ACCESS_TOKEN, or else from the service account's
+key file named by GOOGLE_APPLICATION_CREDENTIALS.`
+
+export function withEngineOptions(command: Command): Command {
+  return command
+    .addOption(siteOption())
+    .addOption(configOption())
+    .addOption(new Option('--endpoint <url>', "the API's address, in place of the public one"))
+    .addOption(formatOption('text', 'json'))
+}
+
+export function withGoogleOptions(command: Command): Command {
+  return withEngineOptions(command)
+    .option('--property <property>', 'https://example.com/ or sc-domain:example.com (default: found from the site)')
+    .option('--sitemap <url>', "the index's URL or name (default: the config's, else the one that the site names)")
+    .addHelpText('after', CREDENTIALS_HELP)
+}
+
+/** The site and its index, from the flags and then from the config. */
+export async function siteAndSitemap(flags: GoogleFlags): Promise<{ site?: string; sitemap?: string }> {
+  const [{ loadConfig }, { parseSite }] = await Promise.all([import('../config/load.ts'), import('../model/site.ts')])
+  const config = (await loadConfig(flags.config)) ?? {}
+  const site = flags.site ?? config.site?.toString()
+  const isOtherSite = flags.site && config.site && parseSite(flags.site).url !== parseSite(config.site).url
+  // A config that writes nothing, as for an audit's rules, says nothing of the index's name.
+  const index = config.index ?? (config.groups || config.source ? DEFAULTS.index : undefined)
+  return { site, sitemap: flags.sitemap ?? (isOtherSite ? undefined : index) }
+}

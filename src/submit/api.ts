@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { isTransient } from '../model/delivery.ts'
+import { UsageError } from '../model/errors.ts'
+import { shorten } from '../model/text.ts'
+import { USER_AGENT } from '../site/http/headers.ts'
+import { retryAfterMs } from '../site/http/retries.ts'
+import { emptyReply, failureOf, readBytes } from '../site/reply.ts'
+
+export const API_LIMITS = {
+  attempts: 5,
+  timeoutSeconds: 60,
+  /** A longer `Retry-After` ends the run, rather than holding up a deploy. */
+  longestWaitSeconds: 300,
+  replyBytes: 64 * 1024 * 1024,
+} as const
+
+export interface ApiCall {
+  readonly method: 'GET' | 'POST' | 'PUT'
+  readonly url: string
+  readonly headers?: Readonly<Record<string, string>>
+  readonly body?: string | URLSearchParams
+}
+
+export interface ApiReply {
+  /** Undefined when no reply came, or not all of one. */
+  readonly status: number | undefined
+  /** Undefined unless the body is JSON. */
+  readonly json?: unknown
+  /** Why there is no status. */
+  readonly problem?: string
+  readonly retryAfterSeconds: number
+}
+
+export type Notify = (message: string) => void
+
+/** Calls an engine, and tries again after 429, 5xx or no reply. Every call made through it is safe to repeat. */
+export async function callApi(call: ApiCall, notify: Notify): Promise<ApiReply> {
+  for (let attempt = 1; ; attempt++) {
+    const reply = await callOnce(call)
+    const { status, retryAfterSeconds } = reply
+    const isBusy = status === 429
+    const mayPass = status === undefined || isTransient({ status })
+    const mostAttempts = isBusy ? API_LIMITS.attempts : 3
+    if (!mayPass || attempt >= mostAttempts || retryAfterSeconds > API_LIMITS.longestWaitSeconds) return reply
+    // Quotas are counted by the minute, so the waits after a bare 429 add up to one.
+    const ownWait = isBusy ? 4 * 2 ** (attempt - 1) : attempt / 4
+    const seconds = Number.isNaN(retryAfterSeconds) ? ownWait : retryAfterSeconds
+    const what = reply.problem ?? `answered ${status}`
+    notify(`${new URL(call.url).host}: ${what}. Trying again in ${Math.ceil(seconds)} s.`)
+    await sleep(seconds * 1000)
+  }
+}
+
+async function callOnce({ url, headers, ...rest }: ApiCall): Promise<ApiReply> {
+  const signal = AbortSignal.timeout(API_LIMITS.timeoutSeconds * 1000)
+  try {
+    // A redirect is never followed, since it would carry the secret elsewhere.
+    const options = { ...rest, headers: { 'user-agent': USER_AGENT, ...headers }, redirect: 'manual', signal } as const
+    const { status, body, headers: replyHeaders } = await fetch(url, options)
+    const bytes = body ? await readBytes({ ...emptyReply(url, status), body }, API_LIMITS.replyBytes) : ''
+    const wait = replyHeaders.get('retry-after')
+    const retryAfterSeconds = wait ? Math.max(0, retryAfterMs(wait) / 1000) : Number.NaN
+    return { status, json: parseJson(String(bytes)), retryAfterSeconds }
+  } catch (error) {
+    const cause = (error as Error).cause ?? error
+    const problem = signal.aborted ? `no reply within ${API_LIMITS.timeoutSeconds} s` : failureOf(cause).message
+    return { status: undefined, problem, retryAfterSeconds: Number.NaN }
+  }
+}
+
+/** The parser's own message is dropped, since it quotes the text. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+/** An address that a secret may be sent to. `what` names it in the error, which never shows the value. */
+export function checkEndpoint(text: string, what: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined
+  const isLoopback = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url?.hostname ?? '')
+  const isSafe = url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback)
+  if (url && isSafe && !url.username && !url.password) return url.href
+  throw new UsageError(`${what} must be an https URL, or an http one on this machine, with no user name or password.`)
+}
+
+/** A server's own explanation as a sentence to append, with any secret that it echoes taken out. */
+export function serverWords(text: unknown, secret: string): string {
+  if (typeof text !== 'string' || text.trim() === '') return ''
+  return ` It said: "${shorten(text.replaceAll(secret, '***').replace(/\s+/g, ' ').trim(), 400)}"`
+}

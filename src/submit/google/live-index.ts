@@ -1,0 +1,72 @@
+import { chainText, outcomeText } from '../../model/delivery.ts'
+import { DataError, UsageError } from '../../model/errors.ts'
+import { DEFAULTS, LIMITS } from '../../model/limits.ts'
+import { parseUrl } from '../../model/url.ts'
+import { discover } from '../../site/discover.ts'
+import { type FileOutcome, readReply } from '../../site/read-reply.ts'
+import type { Reply } from '../../site/reply.ts'
+import type { Target } from '../../site/target.ts'
+import type { Start } from '../../site/walk.ts'
+
+export interface LiveIndex {
+  readonly url: string
+  /** False for a small site's only file. */
+  readonly isIndex: boolean
+  readonly entries: number
+}
+
+interface Candidate {
+  readonly url: string
+  readonly reply: Reply
+  readonly outcome: FileOutcome
+  readonly children: ReadonlySet<string | undefined>
+}
+
+/** The one sitemap at the top of the site's tree. Throws unless it is live and a crawler can read it. */
+export async function checkLiveIndex(target: Target, named: string | undefined): Promise<LiveIndex> {
+  const candidates: Candidate[] = []
+  for (const start of named ? [{ url: named }] : await discover(target)) {
+    if (target.reach(start.url)) candidates.push(await read(target, start))
+  }
+  const { url, reply, outcome } = choose(candidates, target)
+  const refuse = (problem: string): never => {
+    const message = `The sitemap was not submitted. ${url}: ${problem}. Run: mapwright audit ${target.site.url}`
+    throw outcome.isTransient && reply.redirects.length === 0 ? new UsageError(message) : new DataError(message)
+  }
+  if (reply.redirects.length > 0) refuse(`redirects, ${chainText(reply.redirects, reply.url)}`)
+  const { result, problem } = outcome
+  if (problem || !result) return refuse(problem ?? outcomeText(outcome))
+  if (!result.isWellFormed) refuse('is not well-formed XML')
+  if (result.entries === 0) refuse('lists nothing')
+  if (result.entries > LIMITS.entriesPerFile || result.bytes > LIMITS.bytesPerFile)
+    refuse('is over a limit for one file')
+  if ((await target.robotsOf(new URL(url).origin))?.robots.isAllowed(url) === false) refuse('robots.txt disallows it')
+  return { url, isIndex: result.kind === 'index', entries: result.entries }
+}
+
+async function read(target: Target, { url, reply: fetched }: Start): Promise<Candidate> {
+  const reply = fetched ?? (await target.get(url))
+  const children = new Set<string | undefined>()
+  const outcome = await readReply(reply, {
+    child({ loc }) {
+      if (children.size < LIMITS.entriesPerFile) children.add(parseUrl(loc)?.href)
+    },
+  })
+  return { url, reply, outcome, children }
+}
+
+/** robots.txt often names the children, or a news sitemap, beside the index. */
+function choose(candidates: readonly Candidate[], { site }: Target): Candidate {
+  const tops = candidates.filter(({ url }) => !candidates.some((other) => other.url !== url && other.children.has(url)))
+  const usual = tops.find(({ url }) => url === site.url + DEFAULTS.index)
+  // An index that is down must not leave one of its children to be submitted in its place.
+  const indexes = tops.filter(({ outcome }) => outcome.result?.kind === 'index' || outcome.problem)
+  const choices = indexes.length > 0 ? indexes : tops
+  const chosen = choices.length === 1 ? choices[0] : choices.find((choice) => choice === usual)
+  if (chosen) return chosen
+  if (choices.length === 0) {
+    throw new DataError(`No sitemap was found on ${site.url}. Deploy one first, or name it with --sitemap.`)
+  }
+  const urls = choices.slice(0, 5).map(({ url }) => url)
+  throw new UsageError(`robots.txt names several sitemaps: ${urls.join(', ')}. Name the one to submit with --sitemap.`)
+}

@@ -1,0 +1,43 @@
+import { UsageError } from '../../model/errors.ts'
+import { parseSite } from '../../model/site.ts'
+import { quote } from '../../model/text.ts'
+import { parseUrl } from '../../model/url.ts'
+import { openTarget } from '../../site/open-target.ts'
+import type { Target } from '../../site/target.ts'
+import type { Notify } from '../api.ts'
+import { parseProperty, propertiesOf, siteOfProperty } from './property.ts'
+import { googleEndpoint } from './search-console.ts'
+
+export interface GoogleOptions {
+  /** Default: the property's. */
+  readonly site?: string
+  /** The index's URL, or its name under the site. Default: found as an audit finds it. */
+  readonly sitemap?: string
+  /** Default: the closest property that the account may use. */
+  readonly property?: string
+  readonly endpoint?: string
+  readonly notify: Notify
+}
+
+export interface GoogleJob {
+  readonly target: Target
+  readonly sitemap?: string
+  readonly properties: readonly string[]
+  readonly endpoint: string
+}
+
+export async function openJob(options: GoogleOptions): Promise<GoogleJob> {
+  const endpoint = googleEndpoint(options.endpoint)
+  const property = options.property === undefined ? undefined : parseProperty(options.property)
+  const named = parseSite(options.site ?? (property && siteOfProperty(property)))
+  const target = await openTarget(named.url, options.site === undefined ? {} : { site: named.url })
+  for (const note of target.notes) options.notify(note)
+  const sitemap = options.sitemap === undefined ? undefined : sitemapUrl(options.sitemap, target)
+  return { target, sitemap, properties: property ? [property] : propertiesOf(target.site), endpoint }
+}
+
+function sitemapUrl(given: string, { site }: Target): string {
+  const url = URL.canParse(given, site.url) ? parseUrl(new URL(given, site.url).href) : undefined
+  if (url?.origin === site.origin && url.href !== site.url) return url.href
+  throw new UsageError(`${quote(given)} is not a sitemap on ${site.origin}. Check --sitemap and --site.`)
+}

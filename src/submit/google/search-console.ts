@@ -1,0 +1,124 @@
+import { z } from 'zod'
+import { UsageError } from '../../model/errors.ts'
+import { parseUrl } from '../../model/url.ts'
+import { type ApiCall, type ApiReply, callApi, checkEndpoint, type Notify, serverWords } from '../api.ts'
+import type { Credentials } from './credentials.ts'
+
+const ENDPOINT = 'https://searchconsole.googleapis.com/webmasters/v3'
+
+/** What Search Console knows of one sitemap. */
+export interface GoogleSitemap {
+  readonly url: string
+  readonly isPending: boolean
+  readonly lastSubmitted?: string
+  readonly lastDownloaded?: string
+  /** The pages that Google counted in it. */
+  readonly discovered?: number
+  readonly errors: number
+  readonly warnings: number
+}
+
+// Counts come as strings, and any field may be absent.
+const count = z.coerce.number().int().nonnegative().nullish()
+const text = z.string().nullish()
+const listSchema = z.object({
+  sitemap: z
+    .array(
+      z.object({
+        path: text,
+        isPending: z.boolean().nullish(),
+        lastSubmitted: text,
+        lastDownloaded: text,
+        errors: count,
+        warnings: count,
+        contents: z.array(z.object({ type: text, submitted: count })).nullish(),
+      }),
+    )
+    .nullish(),
+})
+
+export function googleEndpoint(given = ENDPOINT): string {
+  return checkEndpoint(given, '--endpoint').replace(/\/+$/, '')
+}
+
+/** The sitemaps of one property: the first of `properties` that the account may use. */
+export class SearchConsole {
+  private readonly endpoint: string
+  private readonly credentials: Credentials
+  private readonly notify: Notify
+  private properties: readonly string[]
+
+  constructor(endpoint: string, properties: readonly string[], credentials: Credentials, notify: Notify) {
+    this.endpoint = endpoint
+    this.properties = properties
+    this.credentials = credentials
+    this.notify = notify
+  }
+
+  /** Settled by the first call. */
+  get property(): string {
+    return this.properties[0] as string
+  }
+
+  async submit(sitemapUrl: string): Promise<void> {
+    await this.call('PUT', `/${encodeURIComponent(sitemapUrl)}`)
+  }
+
+  /** The submitted sitemaps, or the children of an index. */
+  async list(indexUrl?: string): Promise<GoogleSitemap[]> {
+    const json = await this.call('GET', indexUrl ? `?sitemapIndex=${encodeURIComponent(indexUrl)}` : '')
+    const { data } = listSchema.safeParse(json)
+    if (!data) throw new UsageError(`${this.endpoint} gave no list of sitemaps. Check --endpoint.`)
+    return (data.sitemap ?? []).flatMap(({ path, contents, ...sitemap }) => {
+      const url = parseUrl(path ?? '')?.href
+      if (!url) return []
+      // Images and videos are counted beside their pages, not among them.
+      const countOf = (kind: string): number | undefined =>
+        contents?.find(({ type }) => (type ?? 'web').toLowerCase() === kind)?.submitted ?? undefined
+      return {
+        url,
+        isPending: sitemap.isPending === true,
+        lastSubmitted: momentOf(sitemap.lastSubmitted),
+        lastDownloaded: momentOf(sitemap.lastDownloaded),
+        discovered: countOf('web') ?? countOf('news'),
+        errors: sitemap.errors ?? 0,
+        warnings: sitemap.warnings ?? 0,
+      }
+    })
+  }
+
+  private async call(method: ApiCall['method'], rest: string): Promise<unknown> {
+    const headers = { authorization: `Bearer ${this.credentials.token}` }
+    const refusals: ApiReply[] = []
+    for (const property of this.properties) {
+      const url = `${this.endpoint}/sites/${encodeURIComponent(property)}/sitemaps${rest}`
+      const reply = await callApi({ method, url, headers }, this.notify)
+      if (reply.status === 200 || reply.status === 204) {
+        this.properties = [property]
+        return reply.status === 204 ? {} : reply.json
+      }
+      if (reply.status !== 403 && reply.status !== 404) throw this.errorOf(reply, property)
+      refusals.push(reply)
+    }
+    throw this.errorOf(refusals[0] as ApiReply, this.properties.join(' or '))
+  }
+
+  private errorOf({ status, problem, json }: ApiReply, property: string): UsageError {
+    const { account, token } = this.credentials
+    if (status === undefined) return new UsageError(`${this.endpoint} could not be reached: ${problem}. Try again.`)
+    const fixes: Record<number, string> = {
+      400: `Check that the sitemap lies inside the property ${property}.`,
+      401: 'The access token is wrong or has expired. Get a new one.',
+      403: `Access to ${property} was refused. Add ${account} as a full user of the property, or name the right one with --property. The Search Console API must be enabled in the account's project, and the token must have the webmasters scope.`,
+      404: `It knows no property ${property}. Check --property and --endpoint.`,
+      429: "The API's quota is used up. Try again in a few minutes.",
+    }
+    const fix = fixes[status] ?? (status >= 500 ? 'Try again later.' : 'Check --endpoint.')
+    const words = serverWords((json as { error?: { message?: unknown } } | null)?.error?.message, token)
+    return new UsageError(`Search Console answered ${status}. ${fix}${words}`)
+  }
+}
+
+function momentOf(text: string | null | undefined): string | undefined {
+  return text && Date.parse(text) > 0 ? new Date(text).toISOString() : undefined
+}

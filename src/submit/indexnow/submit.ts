@@ -1,0 +1,79 @@
+import type { Place } from '../../model/finding.ts'
+import type { Site } from '../../model/site.ts'
+import type { Source } from '../../model/source.ts'
+import { callApi, checkEndpoint, type Notify } from '../api.ts'
+import { checkKey, findKeyFile, isCoveredBy, keyFileUrls } from './key.ts'
+import { UrlList } from './list.ts'
+import { isTaken, meaningOf } from './replies.ts'
+
+const ENDPOINT = 'https://api.indexnow.org/indexnow'
+const URLS_PER_CALL = 10_000
+
+export interface IndexNowOptions {
+  readonly site: Site
+  readonly key?: string
+  readonly keyLocation?: string
+  readonly endpoint?: string
+  readonly encoding?: string
+  readonly skipInvalid?: boolean
+  readonly dryRun?: boolean
+  readonly notify: Notify
+}
+
+export interface IndexNowCall {
+  urls: number
+  first: string
+  last: string
+  /** Null when no reply came. */
+  status: number | null
+  meaning: string
+}
+
+export interface IndexNowReport {
+  version: 1
+  endpoint: string
+  dryRun: boolean
+  /** read = sent + notSent + duplicate + refused. */
+  urls: { read: number; sent: number; notSent: number; duplicate: number; refused: number }
+  calls: IndexNowCall[]
+  /** The first few refused items. */
+  refusals: Place[]
+  /** Every sound URL that the engine did not take, in the list's order. */
+  notSent: string[]
+}
+
+/** Sends a list's URLs in order, and stops at the first call that is not taken. */
+export async function submitIndexNow(source: Source, options: IndexNowOptions): Promise<IndexNowReport> {
+  const { site, notify, dryRun = false } = options
+  const key = checkKey(options.key)
+  const keyUrls = keyFileUrls(site, key, options.keyLocation)
+  const endpoint = checkEndpoint(options.endpoint ?? ENDPOINT, '--endpoint')
+  const list = new UrlList(site)
+  await list.readFrom(source, options.encoding, notify)
+
+  const keyFile = list.places.size > 0 ? await findKeyFile(site, key, keyUrls) : undefined
+  const urls: string[] = []
+  for (const [loc, place] of list.places) {
+    if (keyFile && isCoveredBy(keyFile, loc)) urls.push(loc)
+    else list.refuse({ ...place, loc }, `outside ${keyFile?.folder}, the folder that the key file covers`)
+  }
+
+  const calls: IndexNowCall[] = []
+  const maySend = !dryRun && (list.refused === 0 || options.skipInvalid)
+  let sent = 0
+  while (maySend && sent < urls.length) {
+    const urlList = urls.slice(sent, sent + URLS_PER_CALL)
+    const body = JSON.stringify({ host: new URL(site.url).host, key, keyLocation: keyFile?.keyLocation, urlList })
+    const headers = { 'content-type': 'application/json; charset=utf-8' }
+    const reply = await callApi({ method: 'POST', url: endpoint, headers, body }, notify)
+    const status = reply.status ?? null
+    const range = { first: urlList[0] as string, last: urlList.at(-1) as string }
+    calls.push({ urls: urlList.length, ...range, status, meaning: meaningOf(reply, key) })
+    if (!isTaken(status)) break
+    sent += urlList.length
+  }
+
+  const { read, duplicate, refused, refusals } = list
+  const counts = { read, sent, notSent: urls.length - sent, duplicate, refused }
+  return { version: 1, endpoint, dryRun, urls: counts, calls, refusals, notSent: urls.slice(sent) }
+}

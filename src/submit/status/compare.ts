@@ -1,0 +1,92 @@
+import type { GoogleSitemap } from '../google/search-console.ts'
+import type { LiveFile } from './live-files.ts'
+import type { SitemapState, SitemapStatus } from './report.ts'
+
+export interface Evidence {
+  readonly google: ReadonlyMap<string, GoogleSitemap>
+  /** False when the site's dates follow the clock, and so say nothing of a change. */
+  readonly trustsDates: boolean
+  /** For each file, how many of its URLs the audit finds dropped or at risk. */
+  readonly doubtedUrls: ReadonlyMap<string, number>
+}
+
+/** The file's row, then those of the files below it. */
+export function compare(file: LiveFile, evidence: Evidence): SitemapStatus[] {
+  const known = evidence.google.get(file.url)
+  const below = file.children.map((child) => compare(child, evidence))
+  const children = below.map(([row]) => row as SitemapStatus)
+  const listed = file.pages + sum(children.map((child) => child.listed))
+  const discovered = discoveredIn(known, children)
+  const state = stateOf({ file, known, children, listed, discovered }, evidence)
+  const { lastSubmitted = null, lastDownloaded = null, errors = 0, warnings = 0 } = known ?? {}
+  const facts = { listed, discovered, lastSubmitted, lastDownloaded, errors, warnings, problem: file.problem }
+  return [{ url: file.url, parent: file.parent?.url ?? null, isIndex: file.isIndex, state, ...facts }, ...below.flat()]
+}
+
+/** An index's own number may lag behind its children's, or be absent. */
+function discoveredIn(known: GoogleSitemap | undefined, children: readonly SitemapStatus[]): number | null {
+  const counts = children.flatMap(({ discovered }) => discovered ?? [])
+  if (counts.length === 0) return known?.discovered ?? (known?.lastDownloaded && known.errors > 0 ? 0 : null)
+  return counts.length === children.length ? sum(counts) : Math.max(sum(counts), known?.discovered ?? 0)
+}
+
+interface Comparison {
+  readonly file: LiveFile
+  readonly known: GoogleSitemap | undefined
+  readonly children: readonly SitemapStatus[]
+  readonly listed: number
+  readonly discovered: number | null
+}
+
+function stateOf(comparison: Comparison, evidence: Evidence): SitemapState {
+  const { file, known, children, listed, discovered } = comparison
+  if (file.problem) return 'unreadable'
+  if (!known) return stateOfUnknown(file, evidence)
+  if (children.some(({ state }) => state === 'gap')) return 'gap'
+  if (known.isPending) return 'pending'
+  if (!known.lastDownloaded && !discovered) return 'never-fetched'
+  if (children.some(({ state }) => state === 'unreadable')) return 'unreadable'
+  if (discovered === listed) return 'ok'
+  if (discovered !== null && discovered > listed) return 'changed'
+  if (children.some(({ url }) => evidence.google.has(url))) return stateFromChildren(comparison, evidence)
+  if (discovered === null) return listed === 0 ? 'ok' : 'no-count'
+  const hasChanged = changedAt(file, evidence) > Date.parse(known.lastDownloaded ?? '')
+  return hasChanged && !isExplainedLoss(comparison, evidence) ? 'changed' : 'gap'
+}
+
+function stateOfUnknown({ parent }: LiveFile, evidence: Evidence): SitemapState {
+  if (!parent) return 'not-submitted'
+  const index = evidence.google.get(parent.url)
+  if (!index) return stateOfUnknown(parent, evidence)
+  if (index.isPending) return 'pending'
+  const givesOnlyTotal = index.discovered !== undefined && !parent.children.some(({ url }) => evidence.google.has(url))
+  return givesOnlyTotal ? 'no-count' : 'never-fetched'
+}
+
+/** Google has read the index, and no child shows a gap of its own, yet URLs are missing. */
+function stateFromChildren(comparison: Comparison, evidence: Evidence): SitemapState {
+  const { children } = comparison
+  const isSettled = children.every(({ state }) => state !== 'pending' && state !== 'no-count')
+  if (isSettled && isExplainedLoss(comparison, evidence)) return 'gap'
+  const reasons = ['pending', 'never-fetched', 'changed'] as const
+  return reasons.find((reason) => children.some(({ state }) => state === reason)) ?? 'no-count'
+}
+
+/** A site that is rebuilt daily has always just changed. That must not hide a large loss whose cause is known. */
+function isExplainedLoss({ file, listed, discovered }: Comparison, evidence: Evidence): boolean {
+  const missing = listed - (discovered ?? 0)
+  return missing * 2 > listed && doubtedIn(file, evidence) >= missing
+}
+
+function changedAt(file: LiveFile, evidence: Evidence): number {
+  const own = evidence.trustsDates ? file.datedAt || file.modifiedAt : 0
+  return file.children.reduce((latest, child) => Math.max(latest, changedAt(child, evidence)), own)
+}
+
+function doubtedIn(file: LiveFile, evidence: Evidence): number {
+  return (evidence.doubtedUrls.get(file.url) ?? 0) + sum(file.children.map((child) => doubtedIn(child, evidence)))
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0)
+}

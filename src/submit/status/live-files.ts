@@ -1,0 +1,74 @@
+import { DAY_MS, parseW3cDate } from '../../model/date.ts'
+import type { SiteAccess } from '../../site/reply.ts'
+import { type Start, walkTree } from '../../site/walk.ts'
+
+/** One sitemap as the site serves it now. */
+export interface LiveFile {
+  readonly url: string
+  isIndex: boolean
+  /** Its own page entries. */
+  pages: number
+  /** Each file is the child of one index, the first that lists it. */
+  readonly children: LiveFile[]
+  parent?: LiveFile
+  /** The latest `lastmod` of its entries, or of its line in the index. 0 when there is none. */
+  datedAt: number
+  /** From `Last-Modified`. */
+  modifiedAt: number
+  problem?: string
+  isTransient: boolean
+}
+
+const CLOCK_SLACK_MS = 5 * 60_000
+
+/** Reads every file below `starts`, and gives those that no index lists. */
+export async function readLiveFiles(access: SiteAccess, starts: readonly Start[]): Promise<LiveFile[]> {
+  const files = new Map<string, LiveFile>()
+  function fileAt(url: string): LiveFile {
+    const blank = { url, isIndex: false, pages: 0, children: [], datedAt: 0, modifiedAt: 0, isTransient: false }
+    if (!files.has(url)) files.set(url, blank)
+    return files.get(url) as LiveFile
+  }
+
+  for await (const visit of walkTree(access, starts)) {
+    const file = fileAt(visit.file.url)
+    const now = Date.now()
+    const { result, problem, isTransient, sameAs } = await visit.read({
+      entry: ({ lastmod }) => noteDate(file, lastmod, now),
+      child({ lastmod }, _line, _column, listed) {
+        if (!listed) return
+        const child = fileAt(listed.url)
+        noteDate(child, lastmod, now)
+        if (child.parent || isAtOrAbove(child, file)) return
+        child.parent = file
+        file.children.push(child)
+      },
+    })
+    file.isIndex = result?.kind === 'index'
+    file.pages = file.isIndex ? 0 : (result?.entries ?? 0)
+    file.modifiedAt = modifiedAt(visit.reply.headers)
+    file.problem = sameAs ? `redirects to ${sameAs.url}` : problem
+    file.isTransient = isTransient
+  }
+  return [...files.values()].filter(({ parent }) => !parent)
+}
+
+function noteDate(file: LiveFile, lastmod: string | undefined, now: number): void {
+  const time = lastmod === undefined ? Number.NaN : parseW3cDate(lastmod)
+  // A date in the future would excuse a gap for ever. A bare day may mean any moment of it.
+  if (time <= now + CLOCK_SLACK_MS) file.datedAt = Math.max(file.datedAt, time + (lastmod?.length === 10 ? DAY_MS : 0))
+}
+
+/** Servers that make the file on request give the time of the request, which tells nothing. */
+function modifiedAt({ date = '', 'last-modified': modified = '' }: Record<string, string | undefined>): number {
+  return Date.parse(modified) < (Date.parse(date) || Date.now()) - 2000 ? Date.parse(modified) : 0
+}
+
+function isAtOrAbove(candidate: LiveFile, file: LiveFile | undefined): boolean {
+  return file !== undefined && (candidate === file || isAtOrAbove(candidate, file.parent))
+}
+
+/** The files and all below them, each index before its children. */
+export function flatten(files: readonly LiveFile[]): LiveFile[] {
+  return files.flatMap((file) => [file, ...flatten(file.children)])
+}

@@ -1,0 +1,51 @@
+import type { Finding } from '../../model/finding.ts'
+
+export type SitemapState =
+  /** Google counted every URL. */
+  | 'ok'
+  /** Google counted fewer URLs than the file holds, and waiting will not mend that. */
+  | 'gap'
+  | 'pending'
+  | 'never-fetched'
+  /** The numbers differ, and the file changed after Google's last download. */
+  | 'changed'
+  | 'not-submitted'
+  /** Google has read it, or its index, and gives no number for it. */
+  | 'no-count'
+  /** The live file could not be read, so there is nothing to compare with. */
+  | 'unreadable'
+
+export interface SitemapStatus {
+  url: string
+  /** The index that first lists it. */
+  parent: string | null
+  isIndex: boolean
+  state: SitemapState
+  /** The page entries in the live file, or in all the files below an index. */
+  listed: number
+  /** Search Console's number. */
+  discovered: number | null
+  lastSubmitted: string | null
+  lastDownloaded: string | null
+  /** As Search Console counts them. It does not say what they are. */
+  errors: number
+  warnings: number
+  /** Why the live file could not be read. */
+  problem?: string
+}
+
+export interface StatusReport {
+  version: 1
+  site: string
+  property: string
+  /** False when a live file could not be read whole and might be next time. */
+  complete: boolean
+  /** False when there is a gap, or a sitemap is broken for good. */
+  passed: boolean
+  urls: { listed: number; discovered: number }
+  /** Each index before its children. */
+  sitemaps: SitemapStatus[]
+  /** The audit's findings that may explain why Google counted fewer URLs. */
+  findings: Finding[]
+  notChecked: string[]
+}

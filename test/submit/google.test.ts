@@ -1,0 +1,91 @@
+import { expect, test } from 'vitest'
+import { index, urlset } from '../reports/shop.ts'
+import { tempFolder } from '../support/files.ts'
+import { serveRoutes } from '../support/server.ts'
+import { ACCOUNT, keyFileEnv, PRIVATE_KEY, SCOPE, startGoogle } from './google-stand-in.ts'
+
+async function setUp(options = {}) {
+  const routes = {}
+  const { origin } = await serveRoutes(routes)
+  routes['/robots.txt'] = `Sitemap: ${origin}/pages.xml\nSitemap: ${origin}/all.xml\n`
+  routes['/all.xml'] = index([`${origin}/pages.xml`])
+  routes['/pages.xml'] = urlset([`${origin}/a`])
+  const google = await startGoogle({ property: `${origin}/`, ...options })
+  const submit = (more = [], runOptions = {}) => google.run(['submit', 'google', '--site', origin, ...more], runOptions)
+  return { origin, routes, google, submit }
+}
+
+test('exchanges a key file for a token, waits out a 429, and submits the index alone', async () => {
+  const { origin, google, submit } = await setUp({ script: [{ status: 429, headers: { 'retry-after': '0' } }] })
+  const { code, stdout, stderr } = await submit([], { env: keyFileEnv(`\uFEFF${google.keyFileText()}`) })
+  expect([google.grants, google.submitted, code]).toEqual([[SCOPE], [`${origin}/all.xml`], 0])
+  expect(stdout).toContain(`Submitted to ${origin}/.`)
+  expect(stdout + stderr).not.toContain('granted-secret')
+})
+
+test('takes a domain property, and the site and index from the config', async () => {
+  const { origin, routes, google } = await setUp({ property: 'sc-domain:example.com' })
+  routes['/mine.xml'] = routes['/all.xml']
+  const cwd = tempFolder({ 'mapwright.config.mjs': `export default { site: '${origin}', index: 'mine.xml' }` })
+  const { code } = await google.run(['submit', 'google', '--property', 'sc-domain:Example.com'], { cwd })
+  expect([google.submitted, code]).toEqual([[`${origin}/mine.xml`], 0])
+})
+
+test('with no --property, goes on to a wider one that the account may use', async () => {
+  const { origin, routes, google } = await setUp()
+  routes['/docs/sitemap.xml'] = urlset([`${origin}/docs/a`])
+  const { stdout } = await google.run(['submit', 'google', '--site', `${origin}/docs`, '--format', 'json'])
+  expect(JSON.parse(stdout)).toMatchObject({ submitted: true, property: `${origin}/` })
+  expect(google.submitted).toEqual([`${origin}/docs/sitemap.xml`])
+})
+
+test.each([
+  ['answers 404', { status: 404 }],
+  ['is not well-formed XML', index(['/pages.xml']).slice(0, -10)],
+  ['redirects', { status: 308, headers: { location: '/pages.xml' } }],
+])('submits nothing when the index %s', async (problem, route) => {
+  const { routes, google, submit } = await setUp()
+  routes['/all.xml'] = route
+  const { code, stderr } = await submit(problem === 'redirects' ? ['--sitemap', 'all.xml'] : [])
+  expect(stderr).toContain(`/all.xml: ${problem}`)
+  expect([code, google.requests]).toEqual([1, []])
+})
+
+test('a dry run needs no credentials and never calls Google', async () => {
+  const { google, submit } = await setUp()
+  const { code, stdout } = await submit(['--dry-run'], { env: {} })
+  expect(stdout).toContain('/all.xml is live: an index of 1 file.')
+  expect([code, google.requests]).toEqual([0, []])
+})
+
+test("a 403 names the account to add, and gcloud's own credentials are never picked up", async () => {
+  const { google, submit } = await setUp({ property: 'sc-domain:example.com' })
+  const HOME = tempFolder({ '.config/gcloud/application_default_credentials.json': google.keyFileText() })
+  expect(await submit([], { env: { HOME } })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('no Google credentials'),
+  })
+  expect(google.requests).toEqual([])
+  const { code, stderr } = await submit([], { env: keyFileEnv(google.keyFileText()) })
+  expect([code, stderr]).toEqual([2, expect.stringContaining(`Add ${ACCOUNT} as a full user`)])
+})
+
+const KEY_LINE = PRIVATE_KEY.split('\n')[1]
+
+test.each([
+  ['an expired token', () => ({ GOOGLE_ACCESS_TOKEN: 'old-secret' }), /401.*expired/],
+  ['a token with a second line', () => ({ GOOGLE_ACCESS_TOKEN: 'old-secret\nmore' }), /more than a token/],
+  ['the key in place of its path', (text) => ({ GOOGLE_APPLICATION_CREDENTIALS: text() }), /not to its content/],
+  ['a key file that is not JSON', () => keyFileEnv(KEY_LINE), /not a JSON object/],
+  ['a damaged key', (text) => keyFileEnv(text({ private_key: PRIVATE_KEY.slice(0, 400) })), /damaged private_key/],
+  [
+    'a refused grant',
+    (text) => keyFileEnv(text({ client_email: 'gone@example.com' })),
+    /invalid_grant: Bad JWT \*\*\*/,
+  ],
+])('%s is explained without a secret', async (_, envOf, message) => {
+  const { google, submit } = await setUp()
+  const { code, stdout, stderr } = await submit([], { env: envOf(google.keyFileText) })
+  expect([code, stdout, stderr]).toEqual([2, '', expect.stringMatching(message)])
+  for (const secret of ['old-secret', KEY_LINE.slice(0, 10), 'eyJ']) expect(stderr).not.toContain(secret)
+})

@@ -1,0 +1,108 @@
+import { expect, test } from 'vitest'
+import { cli } from '../support/cli.ts'
+import { readText, tempFolder } from '../support/files.ts'
+import { serveRoutes } from '../support/server.ts'
+import { startIndexNow } from './indexnow-stand-in.ts'
+
+const KEY = 'a1b2c3d4-key'
+
+async function setUp({ routes = { [`/${KEY}.txt`]: `${KEY}\n` }, script, basePath = '' } = {}) {
+  const site = await serveRoutes(routes)
+  const engine = await startIndexNow(script)
+  const cwd = tempFolder()
+  async function submit(input, ...more) {
+    const args = ['submit', 'indexnow', '-', '--site', site.origin + basePath, '--endpoint', engine.endpoint, ...more]
+    const result = await cli(args, { cwd, input, env: { INDEXNOW_KEY: KEY } })
+    expect(result.stdout + result.stderr).not.toContain(KEY)
+    return result
+  }
+  return { site, origin: site.origin, engine, cwd, submit }
+}
+
+const paths = (count) => Array.from({ length: count }, (_, number) => `/p/${number}\n`).join('')
+
+test('sends 10,000 URLs a call, each once, and waits as long as a 429 asks', async () => {
+  const script = [null, { status: 429, headers: { 'retry-after': '1' } }, { status: 202 }]
+  const { origin, engine, submit } = await setUp({ script })
+  const { code, stdout } = await submit(`${paths(10_001)}${origin}/p/0\n/größe?a=1&b=2\n`)
+  expect(engine.taken.map((urls) => urls.length)).toEqual([10_000, 2])
+  expect(engine.taken[1]).toEqual([`${origin}/p/10000`, `${origin}/gr%C3%B6%C3%9Fe?a=1&b=2`])
+  expect(engine.times[2] - engine.times[1]).toBeGreaterThan(900)
+  expect(stdout).toContain('202  Taken; the engine has yet to check the key.')
+  expect(stdout).toContain('10,003 URLs read: 10,002 sent, 0 not sent, 1 duplicate, 0 refused.')
+  expect(code).toBe(0)
+})
+
+test('a refused call ends the run, which says and saves exactly what was not sent', async () => {
+  const { origin, engine, cwd, submit } = await setUp({
+    script: [null, { status: 403, body: { message: `Bad ${KEY}` } }],
+  })
+  const { code, stdout } = await submit(paths(20_001), '--unsent', 'rest.txt')
+  expect(engine.requests).toHaveLength(2)
+  expect(stdout).toMatch(/403 {2}The key was refused.* It said: "Bad \*\*\*"/)
+  expect(stdout).toContain(`Not sent: 10,001 URLs, from ${origin}/p/10000 to the end of the list.`)
+  expect(readText(cwd, 'rest.txt')).toBe(paths(20_001).slice(paths(10_000).length).replaceAll('/p/', `${origin}/p/`))
+  expect(code).toBe(1)
+})
+
+test.each([
+  [{ status: 422 }, 1, /not on the key's host/],
+  [{ status: 429, headers: { 'retry-after': '3600' } }, 2, /Too many requests.*a wait of 3600 s/],
+  [{ status: 307, headers: { location: '/elsewhere' } }, 2, /Check --endpoint/],
+])('explains %j', async (reply, exitCode, meaning) => {
+  const { origin, engine, submit } = await setUp({ script: [reply] })
+  const { code, stdout } = await submit('/a', '--format', 'json')
+  expect(JSON.parse(stdout)).toMatchObject({
+    urls: { read: 1, sent: 0, notSent: 1 },
+    calls: [{ status: reply.status, meaning: expect.stringMatching(meaning) }],
+    notSent: [`${origin}/a`],
+  })
+  expect([code, engine.requests.length]).toEqual([exitCode, 1])
+})
+
+test('a URL on another host stops the run, unless it is skipped', async () => {
+  const { origin, engine, submit } = await setUp()
+  const list = `${origin}/a\nhttps://other.example/b\n`
+  const refused = await submit(list)
+  expect(refused.stdout).toContain('Refused  stdin:2  https://other.example/b  on the host other.example')
+  expect([refused.code, engine.taken]).toEqual([1, []])
+  expect([(await submit(list, '--skip-invalid')).code, engine.taken]).toEqual([0, [[`${origin}/a`]]])
+})
+
+test.each([
+  [{ status: 404 }, 'answers 404'],
+  ['<!doctype html><title>Home</title>', 'gives a web page'],
+])('sends nothing while the key file is %j', async (route, problem) => {
+  const { origin, engine, submit } = await setUp({ routes: { [`/${KEY}.txt`]: route } })
+  const { code, stderr } = await submit('/a')
+  expect(stderr).toContain(`${origin}/<key>.txt: ${problem}`)
+  expect([code, engine.requests]).toEqual([1, []])
+})
+
+test('a key under the base path is named to the engine, and covers only that folder', async () => {
+  const { origin, engine, submit } = await setUp({ routes: { [`/docs/${KEY}.txt`]: KEY }, basePath: '/docs' })
+  const { stdout } = await submit(`/a\n${origin}/blog/b\n`, '--skip-invalid')
+  expect(stdout).toContain(`${origin}/blog/b  outside /docs/`)
+  expect(engine.taken).toEqual([[`${origin}/docs/a`]])
+})
+
+test('an empty list is success, and a dry run only checks the key file', async () => {
+  const { site, engine, submit } = await setUp()
+  expect(await submit('\r\n')).toMatchObject({ code: 0, stdout: expect.stringContaining('nothing to send') })
+  expect(site.requests).toEqual([])
+  expect(await submit('/a', '--dry-run')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('0 sent, 1 not sent'),
+  })
+  expect([site.requests.length, engine.requests.length]).toEqual([1, 0])
+})
+
+test("reads a spreadsheet's export, removed pages included, for the config's site", async () => {
+  const { origin, engine } = await setUp()
+  const cwd = tempFolder({
+    'mapwright.config.mjs': `export default { site: '${origin}' }`,
+    'list.csv': `\uFEFFChanged pages\r\n\r\nAddress;Status Code\r\n${origin}/a;200\r\n${origin}/gone;404\r\n`,
+  })
+  const { code } = await cli(['submit', 'indexnow', 'list.csv', '--key', KEY, '--endpoint', engine.endpoint], { cwd })
+  expect([code, engine.taken]).toEqual([0, [[`${origin}/a`, `${origin}/gone`]]])
+})
