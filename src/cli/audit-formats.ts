@@ -8,4 +8,7 @@ export type RenderAudit = (report: AuditReport, style: TextStyle) => string
 export const AUDIT_FORMATS = {
   text: async () => (await import('../report/audit-text.ts')).auditText,
   json: async () => toJson,
+  html: async () => (await import('../report/html/page.ts')).auditHtml,
+  sarif: async () => (await import('../report/sarif/log.ts')).auditSarif,
+  markdown: async () => (await import('../report/markdown/audit.ts')).auditMarkdown,
 } satisfies Record<string, () => Promise<RenderAudit>>

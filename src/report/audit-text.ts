@@ -3,13 +3,9 @@ import type { AuditFinding, AuditReport } from '../audit/report.ts'
 import { countOf, formatNumber, printable } from '../model/text.ts'
 import { findingText, type TextStyle } from './finding-text.ts'
 import { treeText } from './tree-text.ts'
+import { BASELINE_TEXT } from './wording.ts'
 
 const MOST_PLACES = { error: 5, warning: 3, info: 1 }
-const BASELINE_TEXT = {
-  new: 'new since the baseline',
-  grown: 'more than in the baseline',
-  known: 'known from the baseline',
-}
 
 export function auditText(report: AuditReport, { colors }: TextStyle): string {
   const style = { colors, origin: new URL(report.site).origin }

@@ -12,6 +12,7 @@ type Render = (report: DiffReport, style: TextStyle) => string
 const FORMATS = {
   text: async () => (await import('../../report/diff-text.ts')).diffText,
   json: async () => toJson,
+  markdown: async () => (await import('../../report/markdown/diff.ts')).diffMarkdown,
 } satisfies Record<string, () => Promise<Render>>
 
 interface Flags extends TargetFlags {

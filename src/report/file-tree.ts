@@ -1,0 +1,72 @@
+import type { AuditedFile, UrlCounts } from '../audit/report.ts'
+import { LIMITS } from '../model/limits.ts'
+
+export interface Branch {
+  /** The files to show, in the order of listing. */
+  readonly nodes: FileNode[]
+  /** The others, as one sum. */
+  readonly rest: { files: number; urls: UrlCounts }
+}
+
+export interface FileNode extends Branch {
+  readonly file: AuditedFile
+  /** Its own URLs and all those below it. */
+  readonly urls: UrlCounts
+}
+
+/** The tree with about `mostFiles` files picked to show: those in the worst state. No URL is left out of the sums. */
+export function fileTree(files: readonly AuditedFile[], mostFiles: number): Branch {
+  const nodes = new Map<string | null, FileNode>(
+    files.map((file) => [file.url, { file, urls: { ...file.urls }, ...emptyBranch() }]),
+  )
+  // Children come after their index, so going backwards completes each sum before it is used.
+  for (const node of [...nodes.values()].reverse()) {
+    const parent = nodes.get(node.file.parent)
+    if (parent) add(parent.urls, node.urls)
+  }
+  const shown = new Set<FileNode>()
+  for (const picked of [...nodes.values()].sort(byConcern)) {
+    if (shown.size >= mostFiles) break
+    for (let node: FileNode | undefined = picked; node && !shown.has(node); node = nodes.get(node.file.parent)) {
+      shown.add(node)
+    }
+  }
+  const root = emptyBranch()
+  for (const node of nodes.values()) {
+    const branch = nodes.get(node.file.parent) ?? root
+    if (shown.has(node)) branch.nodes.push(node)
+    else {
+      branch.rest.files++
+      add(branch.rest.urls, node.urls)
+    }
+  }
+  return root
+}
+
+export function byConcern(first: FileNode, second: FileNode): number {
+  return (
+    Number(isBroken(second.file)) - Number(isBroken(first.file)) ||
+    lostIn(second.urls) - lostIn(first.urls) ||
+    Math.floor(fullness(second.file) * 10) - Math.floor(fullness(first.file) * 10)
+  )
+}
+
+function isBroken({ problem, kind }: AuditedFile): boolean {
+  return problem !== undefined || kind === 'unreadable'
+}
+
+function lostIn({ atRisk, dropped }: UrlCounts): number {
+  return atRisk + dropped
+}
+
+function fullness({ entries, bytes }: AuditedFile): number {
+  return Math.max(entries / LIMITS.entriesPerFile, bytes / LIMITS.bytesPerFile)
+}
+
+function emptyBranch(): Branch {
+  return { nodes: [], rest: { files: 0, urls: { listed: 0, ok: 0, atRisk: 0, dropped: 0 } } }
+}
+
+function add(total: UrlCounts, more: UrlCounts): void {
+  for (const bucket of ['listed', 'ok', 'atRisk', 'dropped'] as const) total[bucket] += more[bucket]
+}

@@ -1,0 +1,83 @@
+import type { AuditReport } from '../../audit/report.ts'
+import { countOf, formatNumber } from '../../model/text.ts'
+import { percentOf } from '../wording.ts'
+import { html, type Markup, section, spoken } from './markup.ts'
+
+export const MONTH_NAMES =
+  'January February March April May June July August September October November December'.split(' ')
+
+const FEWEST_MONTHS = 12
+const MOST_MONTHS = 18
+const MOST_YEARS = 16
+/** The share of dates that may be lumped together as "earlier" before the bars turn from months to years. */
+const MOST_EARLIER = 0.25
+
+interface Bin {
+  readonly label: string
+  /** Stands under a month's name, where the year starts. */
+  readonly year?: number
+  readonly startsYear?: boolean
+  readonly kind: 'dated' | 'earlier' | 'future'
+  urls: number
+}
+
+export function dates({ lastmod, auditedAt }: AuditReport): Markup {
+  const title = 'When pages last changed'
+  const dated = totalOf(lastmod.months)
+  if (dated === 0) return section('dates', title, html`No entry has a valid <code>lastmod</code> date.`, false)
+  const bins = binsOf(
+    lastmod.months.map(({ month, urls }) => ({ month: monthNumber(month), urls })),
+    monthNumber(auditedAt),
+  )
+  const tallest = Math.max(...bins.map(({ urls }) => urls))
+  const bars = bins.map(
+    ({ label, year, startsYear, kind, urls }) => html`<li class="${kind}" style="--size:${(urls / tallest).toFixed(3)}">
+      <span class="period">${label} ${year !== undefined && html`<span class="${startsYear ? 'year' : 'year again'}">${year}</span>`}</span>
+      <span class="column">${urls > 0 && html`<i></i>`}<b>${urls > 0 ? formatNumber(urls) : spoken('0')}</b></span>
+    </li>`,
+  )
+  const { undated } = lastmod
+  const without = `${countOf(undated, 'URL')} (${percentOf(undated, dated + undated)}) ${undated === 1 ? 'has' : 'have'} none.`
+  const lead = html`URLs by their <code>lastmod</code> date. ${undated > 0 ? without : 'Every URL has one.'}`
+  const size = tallest >= 100_000 ? 'wide' : 'narrow'
+  return section('dates', title, lead, html`<ol class="card histogram ${size}">${bars}</ol>`)
+}
+
+/** A bar for each month up to the audit's, or for each year when the dates reach far back. */
+function binsOf(months: readonly { month: number; urls: number }[], now: number): Bin[] {
+  const old = months.filter(({ month }) => month <= now - MOST_MONTHS)
+  const step = totalOf(old) > totalOf(months) * MOST_EARLIER ? 12 : 1
+  const last = Math.floor(now / step)
+  const oldest = Math.floor((months[0]?.month ?? now) / step)
+  const span = last - oldest + 1
+  const length = step === 1 ? Math.max(FEWEST_MONTHS, Math.min(MOST_MONTHS, span)) : Math.min(MOST_YEARS, span)
+  const first = last - length + 1
+  const bins = Array.from({ length }, (_, index): Bin => {
+    const period = first + index
+    if (step === 12) return { label: String(period), kind: 'dated', urls: 0 }
+    const label = MONTH_NAMES[period % 12]?.slice(0, 3) ?? ''
+    return {
+      label,
+      year: Math.floor(period / 12),
+      startsYear: index === 0 || period % 12 === 0,
+      kind: 'dated',
+      urls: 0,
+    }
+  })
+  const earlier: Bin = { label: 'Earlier', kind: 'earlier', urls: 0 }
+  const future: Bin = { label: 'Future', kind: 'future', urls: 0 }
+  for (const { month, urls } of months) {
+    const bin = month > now ? future : (bins[Math.floor(month / step) - first] ?? earlier)
+    bin.urls += urls
+  }
+  return [earlier, ...bins, future].filter(({ kind, urls }) => kind === 'dated' || urls > 0)
+}
+
+function monthNumber(date: string): number {
+  const [year = 0, month = 1] = date.split('-', 2).map(Number)
+  return year * 12 + month - 1
+}
+
+function totalOf(months: readonly { urls: number }[]): number {
+  return months.reduce((total, { urls }) => total + urls, 0)
+}

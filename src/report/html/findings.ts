@@ -1,0 +1,89 @@
+import type { AuditFinding, AuditReport } from '../../audit/report.ts'
+import type { Place } from '../../model/finding.ts'
+import { formatNumber, shorten } from '../../model/text.ts'
+import { ALL_RULES } from '../../rules/all-rules.ts'
+import { BASIS_TEXT, extentOf } from '../finding-text.ts'
+import { BASELINE_TEXT, SEVERITY_NAMES, shortUrl } from '../wording.ts'
+import { type Content, html, link, type Markup, prose, section } from './markup.ts'
+
+const MOST_UNFOLDED = 3
+const LONGEST_TEXT = 1500
+
+/** Runs in the page. Without it, the filter stays hidden and every finding shows. */
+export const FILTER_SCRIPT = `
+const filter = document.getElementById('filter')
+const findings = [...document.querySelectorAll('.finding')]
+filter.hidden = false
+filter.addEventListener('submit', (event) => event.preventDefault())
+filter.addEventListener('input', () => {
+  const severity = filter.elements.severity.value
+  const words = filter.elements.words.value.toLowerCase().split(/\\s+/)
+  for (const finding of findings) {
+    const text = finding.textContent.toLowerCase()
+    finding.hidden = !(['all', finding.dataset.severity].includes(severity) && words.every((word) => text.includes(word)))
+  }
+  const shown = findings.filter((finding) => !finding.hidden).length
+  document.getElementById('shown').textContent =
+    shown === findings.length ? '' : shown === 0 ? 'No finding matches.' : 'Showing ' + shown + ' of ' + findings.length + ' findings.'
+})
+`
+
+export function findings(report: AuditReport, mostPlaces: number): Markup {
+  if (report.findings.length === 0) return section('findings', 'Findings', 'The checks that ran found no fault.', false)
+  const { origin } = new URL(report.site)
+  const cards = report.findings.map((finding) => card(finding, origin, mostPlaces))
+  const lead = 'The worst come first. A fault that occurs many times is one finding.'
+  return section('findings', 'Findings', lead, [filter(report.findings), cards])
+}
+
+function filter(all: readonly AuditFinding[]): Markup {
+  const choice = (value: string, name: string, count: number): Markup => html`<label>
+    <input type="radio" name="severity" value="${value}"${value === 'all' && html` checked`}>${name} <b>${count}</b>
+  </label>`
+  const choices = Object.entries(SEVERITY_NAMES).map(([value, name]) => {
+    const count = all.filter(({ severity }) => severity === value).length
+    return count > 0 && choice(value, name, count)
+  })
+  return html`<form id="filter" aria-label="Filter the findings" autocomplete="off" hidden>
+    <fieldset><legend class="spoken">Severity</legend>${choice('all', 'All', all.length)}${choices}</fieldset>
+    <input type="search" name="words" aria-label="Filter by text" placeholder="Filter by word or URL">
+  </form><p id="shown" role="status"></p>`
+}
+
+function card(finding: AuditFinding, origin: string, mostPlaces: number): Markup {
+  const { rule, severity, baseline, basis } = finding
+  return html`<article class="card finding" data-severity="${severity}">
+    <h3>${prose(titleOf(rule))}</h3>
+    <p class="labels">
+      <span class="pill ${severity}">${SEVERITY_NAMES[severity]}</span> <b>${extentOf(finding)}</b>
+      ${baseline && html` <span class="tag">${BASELINE_TEXT[baseline]}</span>`} <code>${rule}</code>
+    </p>
+    <p>${shorten(finding.message, LONGEST_TEXT)}</p>
+    <p class="fix"><b>Fix</b> <span>${shorten(finding.fix, LONGEST_TEXT)}</span></p>
+    ${places(finding.places.slice(0, mostPlaces), finding.count, origin)}
+    <p class="basis">Based on ${BASIS_TEXT[basis]}.</p>
+  </article>`
+}
+
+/** When the rule fires, without its examples and exceptions. */
+function titleOf(rule: string): string {
+  const when = ALL_RULES.find(({ id }) => id === rule)?.when ?? rule
+  return when.replace(/[.:](?: .*|$)| \([^)]*\)/g, '')
+}
+
+function places(shown: readonly Place[], count: number, origin: string): Content {
+  if (shown.length === 0) return false
+  const items = shown.map(({ file, line, loc, detail }) => {
+    const where = [link(file, shortUrl(file, origin)), line !== undefined && `, line ${formatNumber(line)}`]
+    const notes = [
+      loc !== undefined && html`<span>in ${where}</span> `,
+      detail && html`<span class="detail">${shorten(detail, 400)}</span>`,
+    ]
+    return html`<li><span class="path">${loc === undefined ? where : link(loc)}</span> <small>${notes}</small></li>`
+  })
+  const folded = items.slice(MOST_UNFOLDED)
+  return [
+    html`<h4>${count > shown.length ? 'Examples' : 'Where'}</h4><ul>${items.slice(0, MOST_UNFOLDED)}</ul>`,
+    folded.length > 0 && html`<details><summary>Show ${folded.length} more</summary><ul>${folded}</ul></details>`,
+  ]
+}

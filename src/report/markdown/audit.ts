@@ -1,0 +1,43 @@
+import { exitCodeOf } from '../../audit/exit-code.ts'
+import type { AuditReport, UrlCounts } from '../../audit/report.ts'
+import { countOf, formatNumber } from '../../model/text.ts'
+import { type Branch, fileTree } from '../file-tree.ts'
+import { headlineOf, pagesText, shortUrl, sizeOf, unreadText, verdictOf } from '../wording.ts'
+import { code, findingBlock, fitted, folded, list, sentence, table } from './syntax.ts'
+
+const COUNT_HEADERS = ['Listed', 'OK', 'At risk', 'Dropped']
+const MOST_PLACES = 5
+
+export function auditMarkdown(report: AuditReport): string {
+  const { origin } = new URL(report.site)
+  const files = countOf(report.files.length, 'sitemap file')
+  const unread = unreadText(report)
+  return fitted((mostListed) => [
+    `## Sitemap audit ${verdictOf(exitCodeOf(report))}: ${code(report.site)}`,
+    `**${headlineOf(report)}.** ${files}. ${pagesText(report)}.`,
+    unread && `> ${unread}`,
+    table(COUNT_HEADERS, [countCells(report.urls)], 0),
+    report.notes.length > 0 && list(report.notes.map(sentence), mostListed),
+    ...report.findings.map((finding) => findingBlock(finding, origin, Math.min(MOST_PLACES, mostListed))),
+    report.notChecked.length > 0 && `### Not checked\n\n${list(report.notChecked.map(sentence), mostListed)}`,
+    report.files.length > 0 &&
+      folded(
+        files,
+        table(['File', ...COUNT_HEADERS, 'Size'], fileRows(fileTree(report.files, mostListed), origin, '')),
+      ),
+  ])
+}
+
+function fileRows({ nodes, rest }: Branch, origin: string, indent: string): string[][] {
+  const rows = nodes.flatMap((node) => {
+    const { url, kind, problem, bytes } = node.file
+    const note = problem ? sentence(problem) : kind === 'index' && 'index'
+    const name = indent + code(shortUrl(url, origin)) + (note ? ` (${note})` : '')
+    return [[name, ...countCells(node.urls), sizeOf(bytes)], ...fileRows(node, origin, `${indent}&emsp;`)]
+  })
+  return rest.files > 0 ? [...rows, [indent + countOf(rest.files, 'other file'), ...countCells(rest.urls), '']] : rows
+}
+
+function countCells({ listed, ok, atRisk, dropped }: UrlCounts): string[] {
+  return [listed, ok, atRisk, dropped].map(formatNumber)
+}

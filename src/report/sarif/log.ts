@@ -1,0 +1,84 @@
+import { createHash } from 'node:crypto'
+import type { Log, Notification, ReportingDescriptor, Result } from 'sarif'
+import { hasReadSitemap } from '../../audit/exit-code.ts'
+import type { AuditFinding, AuditReport } from '../../audit/report.ts'
+import type { Place } from '../../model/finding.ts'
+import { printable } from '../../model/text.ts'
+import { VERSION } from '../../model/version.ts'
+import { ALL_RULES } from '../../rules/all-rules.ts'
+import type { Rule } from '../../rules/rule.ts'
+import { BASIS_TEXT, extentOf, placeText } from '../finding-text.ts'
+import { Locations } from './locations.ts'
+
+const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json'
+const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const
+const BASELINE_STATES = { new: 'new', grown: 'updated', known: 'unchanged' } as const
+const PRECISIONS = { protocol: 'very-high', google: 'high', heuristic: 'medium', 'field-report': 'low' } as const
+
+/** SARIF 2.1.0, with one result for each place that the report holds. */
+export function auditSarif(report: AuditReport): string {
+  const locations = new Locations(report)
+  const results = report.findings.flatMap((finding) => resultsOf(finding, report, locations))
+  const driver = { name: 'Mapwright', version: VERSION, semanticVersion: VERSION, rules: ALL_RULES.map(descriptorOf) }
+  const toolExecutionNotifications = [...report.notes, ...report.notChecked.map((gap) => `Not checked: ${gap}`)].map(
+    (note): Notification => ({ level: 'note', message: plain(note) }),
+  )
+  const executionSuccessful = report.complete && hasReadSitemap(report)
+  const log: Log = {
+    $schema: SCHEMA,
+    version: '2.1.0',
+    runs: [
+      {
+        tool: { driver },
+        invocations: [{ executionSuccessful, startTimeUtc: report.auditedAt, toolExecutionNotifications }],
+        originalUriBaseIds: locations.bases,
+        columnKind: 'utf16CodeUnits',
+        results,
+        properties: { site: report.site, urls: report.urls },
+      },
+    ],
+  }
+  return `${JSON.stringify(log, null, 2)}\n`
+}
+
+function descriptorOf({ id, severity, basis, when, why, fix }: Rule): ReportingDescriptor {
+  return {
+    id,
+    name: id.replace(/(?:^|-)(\w)/g, (_, letter: string) => letter.toUpperCase()),
+    shortDescription: plain(when),
+    fullDescription: plain(why),
+    help: plain(`${why} Fix: ${fix} Based on ${BASIS_TEXT[basis]}.`),
+    defaultConfiguration: { level: LEVELS[severity] },
+    properties: { tags: ['sitemap', basis], precision: PRECISIONS[basis] },
+  }
+}
+
+function resultsOf(finding: AuditFinding, { site }: AuditReport, locations: Locations): Result[] {
+  const { rule, severity, message, fix, baseline } = finding
+  const places: Place[] = finding.places.length > 0 ? finding.places : [{ file: site }]
+  const repeats = new Map<string, number>()
+  return places.map((place) => {
+    // Not the line: a URL that moves within its file is the same alert.
+    const hash = createHash('sha256')
+      .update([rule, severity, place.file, place.loc].join('\n'))
+      .digest('hex')
+      .slice(0, 16)
+    repeats.set(hash, (repeats.get(hash) ?? 0) + 1)
+    return {
+      ruleId: rule,
+      ruleIndex: ALL_RULES.findIndex(({ id }) => id === rule),
+      level: LEVELS[severity],
+      message: plain(
+        `${message} Here: ${placeText(place, new URL(site).origin)} (${extentOf(finding)} in all). Fix: ${fix}`,
+      ),
+      locations: [{ physicalLocation: locations.of(place) }],
+      partialFingerprints: { primaryLocationLineHash: `${hash}:${repeats.get(hash)}` },
+      baselineState: baseline && BASELINE_STATES[baseline],
+    }
+  })
+}
+
+/** In SARIF's plain text, braces make a placeholder and brackets a link. */
+function plain(text: string): { text: string } {
+  return { text: printable(text.replace(/[{}]/g, '$&$&').replace(/[[\]]|\\(?=\\*[[\]])/g, '\\$&')) }
+}
