@@ -20,13 +20,15 @@ function pathOf(number) {
 
 const lastmodOf = (number) => new Date(Date.UTC(2022, 0, 1) + ((number * 7919) % 1e8) * 1000).toISOString()
 
-function localised(number) {
-  const path = pathOf(Math.floor(number / LOCALES.length))
-  return { path, url: `${SITE}/${LOCALES[number % LOCALES.length]}${path}`, lastmod: lastmodOf(number) }
+/** One locale after another, which keeps the versions of a page as far apart as they can be. */
+function localised(number, count) {
+  const pages = Math.ceil(count / LOCALES.length)
+  const path = pathOf(number % pages)
+  return { path, url: `${SITE}/${LOCALES[Math.floor(number / pages)]}${path}`, lastmod: lastmodOf(number) }
 }
 
-function rich(number, ours) {
-  const { path, url, lastmod } = localised(number)
+function rich(number, count, ours) {
+  const { path, url, lastmod } = localised(number, count)
   const image = `https://cdn.example.com/images/${number}.jpg`
   const hrefOf = (locale) => `${SITE}/${locale}${path}`
   return ours
@@ -36,10 +38,10 @@ function rich(number, ours) {
 
 const KINDS = {
   plain: (number) => ({ url: SITE + pathOf(number), lastmod: lastmodOf(number) }),
-  localised: (number) => ({ ...localised(number), path: undefined }),
-  rich: (number) => rich(number, true),
+  localised: (number, count) => ({ ...localised(number, count), path: undefined }),
+  rich: (number, count) => rich(number, count, true),
   // The same entries under the keys that the `sitemap` package reads.
-  'rich-for-peer': (number) => rich(number, false),
+  'rich-for-peer': (number, count) => rich(number, count, false),
 }
 
 const written = new Set()
@@ -52,7 +54,7 @@ export function ndjson(kind, count) {
   const file = openSync(path, 'w')
   for (let start = 0; start < count; start += 500) {
     const numbers = Array.from({ length: Math.min(500, count - start) }, (_, offset) => start + offset)
-    writeSync(file, numbers.map((number) => `${JSON.stringify(KINDS[kind](number))}\n`).join(''))
+    writeSync(file, numbers.map((number) => `${JSON.stringify(KINDS[kind](number, count))}\n`).join(''))
   }
   closeSync(file)
   return path

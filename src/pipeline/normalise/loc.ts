@@ -37,7 +37,10 @@ export class LocResolver {
 
   /** An image's or video's URL, which keeps its fragment. What is no URL comes back as it is, for a rule to refuse. */
   asset(text: string): string {
-    return this.spelled(text)?.href ?? encodeUrl(this.absolute(text) ?? '') ?? text
+    const spelled = this.spelled(text)
+    if (spelled) return spelled.href
+    const absolute = this.absolute(text) ?? ''
+    return (absolute.includes('#') ? encodeUrl(absolute) : parseUrl(absolute)?.href) ?? text
   }
 
   private spelled(text: string): ParsedUrl | undefined {
