@@ -28,12 +28,12 @@ export function addSubmitIndexNow(submit: Command): void {
 
 async function run(list: string, flags: Flags): Promise<void> {
   const { parseSite } = await import('../../model/site.ts')
-  const { fromFile, fromStdin } = await import('../../sources/file.ts')
+  const { fromFile, fromStream } = await import('../../sources/file.ts')
   const { submitIndexNow } = await import('../../submit/indexnow/submit.ts')
   const { isRefusal } = await import('../../submit/indexnow/replies.ts')
   const { indexNowText } = await import('../../report/submit-text.ts')
   const site = parseSite(flags.site ?? (await siteAndSitemap(flags)).site)
-  const source = list === '-' ? fromStdin() : fromFile(list)
+  const source = list === '-' ? fromStream(process.stdin, 'stdin') : fromFile(list)
   const report = await submitIndexNow(source, { ...flags, site, notify: writeHint })
 
   const lastCall = report.calls.at(-1)
