@@ -12,6 +12,7 @@ const typeDefs = `
   type Query {
     count(type: Type!): Int!
     list(type: Type!, offset: Int!, limit: Int!): [Item!]!
+    lastEdit(type: Type!, offset: Int!, limit: Int!): String
     latestArticles: [Item!]!
   }
 `
@@ -27,6 +28,12 @@ export async function startApi(port) {
       if (limit > MOST_ITEMS) throw createGraphQLError(`limit may be ${MOST_ITEMS} at most`)
       return content[type].slice(offset, offset + limit)
     },
+    lastEdit: (_, { type, offset, limit }) =>
+      content[type]
+        .slice(offset, offset + limit)
+        .map(({ updatedAt }) => updatedAt)
+        .sort()
+        .at(-1),
     latestArticles: () => content.articles.slice(-50),
   }
   const server = createServer(createYoga({ schema: createSchema({ typeDefs, resolvers: { Query } }), graphiql: false }))

@@ -11,12 +11,19 @@ export function createClient(url) {
     return data.result
   }
 
-  const listQuery = `query ($type: Type!, $offset: Int!, $limit: Int!) {
-    result: list(type: $type, offset: $offset, limit: $limit) ${FIELDS}
-  }`
+  const askRange =
+    (field, selection) =>
+    (type, { offset, limit, signal }) => {
+      const query = `query ($type: Type!, $offset: Int!, $limit: Int!) {
+      result: ${field}(type: $type, offset: $offset, limit: $limit) ${selection}
+    }`
+      return ask(query, { type, offset, limit }, signal)
+    }
+
   return {
     count: (type, { signal }) => ask('query ($type: Type!) { result: count(type: $type) }', { type }, signal),
-    list: (type, { offset, limit, signal }) => ask(listQuery, { type, offset, limit }, signal),
+    list: askRange('list', FIELDS),
+    lastEdit: askRange('lastEdit', ''),
     latestArticles: ({ signal }) => ask(`{ result: latestArticles ${FIELDS} }`, {}, signal),
   }
 }

@@ -3,17 +3,21 @@ import { createClient } from './client.js'
 
 export function configFor(apiUrl) {
   const api = createClient(apiUrl)
-  const all = (type) =>
-    paged({
+  const all = (type, maxFiles) => ({
+    source: paged({
       count: (call) => api.count(type, call),
       fetch: (call) => api.list(type, call),
       map: ({ slug, updatedAt }) => ({ loc: `/${type}/${slug}`, lastmod: updatedAt }),
       batchSize: 100,
       concurrency: 20,
-    })
+    }),
+    childLastmod: (range) => api.lastEdit(type, range),
+    maxFiles,
+  })
   const latest = async (call) =>
     (await api.latestArticles(call)).map(({ slug, title, updatedAt }) => ({
       loc: `/articles/${slug}`,
+      lastmod: updatedAt,
       news: { title, publishedAt: updatedAt },
     }))
 
@@ -21,12 +25,13 @@ export function configFor(apiUrl) {
     site: 'https://travel.example.com',
     out: 'out',
     groups: {
-      articles: { source: all('articles'), maxFiles: 60 },
-      destinations: { source: all('destinations'), maxFiles: 10 },
-      pois: { source: all('pois'), maxFiles: 38 },
+      articles: all('articles', 60),
+      destinations: all('destinations', 10),
+      pois: all('pois', 38),
       news: { source: latest, news: { name: 'Example Travel', language: 'en' } },
       legal: ['/terms', '/privacy', '/cookies'],
     },
+    serve: { deployedAt: '2025-03-04' },
   })
 }
 

@@ -1,10 +1,11 @@
 import type { Group } from '../config/settings.ts'
 import { DataError, messageOf } from '../model/errors.ts'
 import { isItemMark, type Paging, type Source } from '../model/source.ts'
-import { countOf } from '../model/text.ts'
+import { countOf, formatNumber } from '../model/text.ts'
 import { GroupReader } from '../pipeline/group-reader.ts'
 import { Intake } from '../pipeline/intake.ts'
 import { childName, rangeOf } from '../pipeline/layout.ts'
+import type { Ledger } from '../pipeline/ledger.ts'
 import { type Child, Splitter } from '../pipeline/splitter.ts'
 import { batchAt } from '../sources/paged/items.ts'
 import { refuseEmpty, refuseInvalid } from './entry-faults.ts'
@@ -73,5 +74,19 @@ function render(service: Service, group: Group, number: number, items: readonly 
   Array.from(splitter.finish())
   refuseInvalid(settings, reader.ledger, intake.invalid)
   problems.found(intake.engine.findings(), group)
+  warnOfLosses(service, child, reader.ledger)
   return child
+}
+
+/** A served child has no ledger to show these in, and each may be a slip that loses URLs. */
+function warnOfLosses({ problems }: Service, { name, group }: Child<TextBody>, ledger: Ledger): void {
+  if (ledger.written === 0 && !group.news) {
+    const reasons = [...ledger.reasons].map(([reason, count]) => `${formatNumber(count)} ${reason}`).join(', ')
+    const message = `${name} has no entries (${reasons || 'all invalid'}). If that is not meant, check \`map\`.`
+    problems.warn('child-empty', message, group)
+  }
+  if (ledger.duplicate > 0) {
+    const message = `${name} had ${countOf(ledger.duplicate, 'duplicate')}. If the API's order is not stable, it also skips items: sort by a unique key.`
+    problems.warn('child-duplicates', message, group)
+  }
 }

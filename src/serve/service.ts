@@ -61,7 +61,7 @@ export function realDate(value: DateInput, { dateFormat }: Settings): string | u
 }
 
 function faultsOf({ name, maxFiles, isLinked }: Group): string[] {
-  const path = name ? `\`groups.${name}\`` : '`source`, once moved into `groups`,'
+  const path = name ? `\`groups.${name}\`` : '`source` (move it into `groups`)'
   return [
     maxFiles === undefined &&
       `${path} is paged and served, so it needs \`maxFiles\`: the cap keeps a runaway source out of the index.`,

@@ -28,20 +28,26 @@ test('the API refuses more than 100 items', async () => {
   expect((await (await fetch(`${api.url}?query=${query}`)).json()).errors[0].message).toBe('limit may be 100 at most')
 })
 
-test.each(Object.keys(HOSTS))('under %s the tree audits with no error, and equals a static build', async (host) => {
-  const origin = await HOSTS[host]()
-  const audit = await cliJson(['audit', `${origin}/sitemap.xml`, '--site', SITE, '--pages', '0'])
-  expect(audit.json.findings.filter(({ severity }) => severity === 'error')).toEqual([])
-  expect([audit.code, audit.json.urls]).toEqual([0, { listed: URLS, ok: URLS, atRisk: 0, dropped: 0 }])
+test.each(Object.keys(HOSTS))(
+  'under %s the tree audits with no error or warning, and equals a static build',
+  async (host) => {
+    const origin = await HOSTS[host]()
+    const audit = await cliJson(['audit', `${origin}/sitemap.xml`, '--site', SITE, '--pages', '0'])
+    expect(audit.json.findings.filter(({ severity }) => severity !== 'info')).toEqual([])
+    expect([audit.code, audit.json.urls]).toEqual([0, { listed: URLS, ok: URLS, atRisk: 0, dropped: 0 }])
 
-  const out = tempFolder()
-  const build = await cliJson(['generate', '--out', out], { cwd: 'examples/travel-api', env: { TRAVEL_API: api.url } })
-  expect([build.code, build.json.urls.written, build.json.files.length]).toEqual([0, URLS, 47])
-  for (const { name } of build.json.files) {
-    expect((await (await fetch(`${origin}/${name}`)).text()) === readText(out, name), name).toBe(true)
-  }
-  expect((await fetch(`${origin}/sitemap-pois-38.xml`)).status).toBe(404)
-})
+    const out = tempFolder()
+    const build = await cliJson(['generate', '--out', out], {
+      cwd: 'examples/travel-api',
+      env: { TRAVEL_API: api.url },
+    })
+    expect([build.code, build.json.urls.written, build.json.files.length]).toEqual([0, URLS, 47])
+    for (const { name } of build.json.files) {
+      expect((await (await fetch(`${origin}/${name}`)).text()) === readText(out, name), name).toBe(true)
+    }
+    expect((await fetch(`${origin}/sitemap-pois-38.xml`)).status).toBe(404)
+  },
+)
 
 test.each(Object.keys(HOSTS))('under %s, 200 simultaneous cold requests make 20 queries', async (host) => {
   const origin = await HOSTS[host]()

@@ -83,10 +83,16 @@ test('a cut that was asked for is reported as no error', async () => {
 
 test('a range that map drops entirely is a 200 with no entries', async () => {
   const map = (id) => (id >= 10 && id < 20 ? undefined : `/item/${id}`)
-  const { children, text, status } = site(pagedApi(30), { urlsPerFile: 10 }, { map })
+  const { children, text, status, kinds } = site(pagedApi(30), { urlsPerFile: 10 }, { map })
   expect(await children()).toEqual(names(3))
   expect(await status('sitemap-items-1.xml')).toBe(200)
   expect(await text('sitemap-items-1.xml')).toMatch(/<urlset [^>]*>\n<\/urlset>/)
+  expect(kinds()).toEqual(['child-empty'])
+})
+
+test('duplicates within a child are removed and reported', async () => {
+  const { locs, kinds } = site(pagedApi(30), {}, { map: (id) => `/item/${id % 20}` })
+  expect([await locs('sitemap-items-0.xml'), kinds()]).toEqual([itemLocs(0, 20), ['child-duplicates']])
 })
 
 test('a cached 404 gives way once the index lists that child', async () => {
