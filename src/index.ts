@@ -1,3 +1,4 @@
+export { astroPages } from './adapters/astro/astro-pages.ts'
 export { audit } from './audit/audit.ts'
 export type { AuditedFile, AuditFinding, AuditOptions, AuditReport } from './audit/report.ts'
 export { type Config, defineConfig, type GroupConfig, type LocalesConfig } from './config/config.ts'

@@ -3,6 +3,7 @@ import { addAudit } from './audit.ts'
 import { addDiff } from './diff.ts'
 import { addExplain } from './explain.ts'
 import { addGenerate } from './generate.ts'
+import { addInit } from './init.ts'
 import { addServe } from './serve.ts'
 import { addStatus } from './status.ts'
 import { addSubmit } from './submit.ts'
@@ -18,4 +19,5 @@ export const COMMANDS: readonly ((program: Command) => void)[] = [
   addSubmit,
   addStatus,
   addExplain,
+  addInit,
 ]

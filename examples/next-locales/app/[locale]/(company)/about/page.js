@@ -1,0 +1,3 @@
+export default function About() {
+  return <main>Who we are and what we make.</main>
+}

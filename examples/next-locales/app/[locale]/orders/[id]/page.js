@@ -1,0 +1,3 @@
+export default function Order() {
+  return <main>An order, which only its customer should see.</main>
+}

@@ -1,0 +1,3 @@
+export default function Home() {
+  return <main>A shop whose catalogue changes between builds.</main>
+}

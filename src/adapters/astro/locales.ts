@@ -1,0 +1,37 @@
+import type { LocalesConfig } from '../../config/config.ts'
+import { hreflangProblem, normaliseHreflang } from '../../model/language.ts'
+import type { AstroConfig, AstroLocale } from './astro-types.ts'
+
+/** Astro takes any name as a locale. One that is no hreflang code gets no links, which must not fail the build. */
+export function localesOf({ i18n }: AstroConfig, note: (message: string) => void): LocalesConfig | undefined {
+  if (!i18n) return undefined
+  const codes: Record<string, string> = {}
+  for (const locale of i18n.locales) {
+    const code = codesOf(locale)
+      .map(normaliseHreflang)
+      .find((candidate) => hreflangProblem(candidate) === undefined && !Object.values(codes).includes(candidate))
+    const prefix = prefixOf(locale)
+    if (code !== undefined) codes[prefix] = code
+    else note(`The locale "${prefix}" is no hreflang code, so its pages get no links. Give it one in \`locales\`.`)
+  }
+  if (Object.keys(codes).length < 2) return undefined
+  const defaultPrefix = prefixNamed(i18n.locales, i18n.defaultLocale)
+  return { codes, default: defaultPrefix in codes ? defaultPrefix : undefined }
+}
+
+/** The prefixes of the locales that are served on another domain. */
+export function prefixesElsewhere({ i18n }: AstroConfig): string[] {
+  return Object.keys(i18n?.domains ?? {}).map((name) => prefixNamed(i18n?.locales ?? [], name))
+}
+
+function prefixNamed(locales: readonly AstroLocale[], name: string): string {
+  return prefixOf(locales.find((locale) => codesOf(locale).includes(name)) ?? name)
+}
+
+function prefixOf(locale: AstroLocale): string {
+  return typeof locale === 'string' ? locale : locale.path
+}
+
+function codesOf(locale: AstroLocale): readonly string[] {
+  return typeof locale === 'string' ? [locale] : locale.codes
+}

@@ -1,0 +1,54 @@
+import type { Config, GroupConfig } from '../../config/config.ts'
+import { isSourceInput } from '../../config/schema.ts'
+import { UsageError } from '../../model/errors.ts'
+import { parseSite } from '../../model/site.ts'
+import { isSource, type SourceInput } from '../../model/source.ts'
+import { isAstroPages } from './astro-pages.ts'
+import type { AstroConfig } from './astro-types.ts'
+import { localesOf } from './locales.ts'
+
+/** What Astro's config adds to the user's. It is plain data, so that a served route can carry it. */
+export interface Plan {
+  readonly derived: Pick<Config, 'site' | 'locales' | 'trailingSlash'>
+  /** The name of the group of Astro's own pages. */
+  readonly pagesGroup: string
+  /** Paged groups, which cannot take links from Astro's locales when they are served. */
+  readonly pagedGroups: readonly string[]
+}
+
+/** `site` is the integration's own option, which wins over Astro's. A config file's only stands in for a missing one. */
+export function planOf(own: Config, site: Config['site'], astro: AstroConfig, note: (message: string) => void): Plan {
+  const given = site ?? astro.site ?? own.site
+  if (!given)
+    throw new UsageError("A sitemap needs the public URL. Set `site` in Astro's config, as 'https://example.com'.")
+  if (isAstroPages(own.source))
+    throw new UsageError('astroPages() needs a name. Write groups: { pages: astroPages() }.')
+  const { origin, url } = parseSite(given)
+  const groups = Object.entries(own.groups ?? {}).map(([name, group]) => ({ name, source: sourceOf(group) }))
+  let freeName = 'pages'
+  while (groups.some(({ name }) => name === freeName)) freeName = `astro-${freeName}`
+  return {
+    derived: {
+      site: site && url !== `${origin}/` ? url : new URL(astro.base, origin).href,
+      locales: own.locales ?? localesOf(astro, note),
+      trailingSlash: own.trailingSlash ?? (astro.trailingSlash === 'ignore' ? 'keep' : astro.trailingSlash),
+    },
+    pagesGroup: groups.find(({ source }) => isAstroPages(source))?.name ?? freeName,
+    pagedGroups: own.locales
+      ? []
+      : groups.filter(({ source }) => isSource(source) && source.paging).map(({ name }) => name),
+  }
+}
+
+export function withPages(own: Config, { derived, pagesGroup }: Plan, source: SourceInput): Config {
+  const { [pagesGroup]: given, ...others } = own.groups ?? {}
+  return { ...own, ...derived, groups: { [pagesGroup]: { ...settingsOf(given), source }, ...others } }
+}
+
+export function settingsOf(group: SourceInput | GroupConfig | undefined): Partial<GroupConfig> {
+  return group === undefined || isSourceInput(group) ? {} : group
+}
+
+function sourceOf(group: SourceInput | GroupConfig): SourceInput | undefined {
+  return isSourceInput(group) ? group : group?.source
+}

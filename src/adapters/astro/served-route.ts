@@ -1,0 +1,51 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { globSync } from 'tinyglobby'
+import type { Config } from '../../config/config.ts'
+import { UsageError } from '../../model/errors.ts'
+import { DEFAULTS } from '../../model/limits.ts'
+import { type Plan, settingsOf } from './plan.ts'
+
+// The server is bundled before any page is built, so their list takes this text's place afterwards.
+const PLACEHOLDER = '@@MAPWRIGHT_PAGES@@'
+const QUOTED_PLACEHOLDER = new RegExp(`(["'\`])${PLACEHOLDER}\\1`, 'g')
+
+/** Astro splits two parameters at the first hyphen, so a child's whole name is one. */
+export function routePatterns({ index = DEFAULTS.index, text, gzip }: Config): string[] {
+  const endings = ['xml', ...(text ? ['txt'] : [])].map((ending) => (gzip ? `${ending}.gz` : ending))
+  return [`/${index}`, ...endings.map((ending) => `/sitemap-[child].${ending}`)]
+}
+
+/** The module behind the injected routes. It imports this package by name, so that Vite finds its dependencies. */
+export function routeModule(configFile: string, own: Config, plan: Plan, isBuild: boolean): string {
+  const text = JSON.stringify
+  const given = (name: string): string =>
+    'source' in settingsOf(own.groups?.[name]) ? `...groups[${text(name)}], ` : ''
+  const { pagesGroup, pagedGroups, derived } = plan
+  return `import { createHandler } from 'mapwright/serve'
+import config from ${text(configFile.replaceAll('\\', '/'))}
+
+const groups = { ${text(pagesGroup)}: undefined, ...config.groups }
+groups[${text(pagesGroup)}] = { ${given(pagesGroup)}source: JSON.parse(${text(isBuild ? PLACEHOLDER : '[]')}), allowEmpty: true }
+for (const name of ${text(pagedGroups)}) groups[name] = { ...groups[name], locales: false }
+const handler = createHandler({ ...config, ...${text(derived)}, groups })
+
+export const ALL = ({ request, locals }) => handler(request, locals.cfContext)
+`
+}
+
+export function embedPages(serverFolder: string, pages: readonly unknown[]): void {
+  const literal = JSON.stringify(JSON.stringify(pages))
+  const holders = globSync('**/*.{js,mjs}', { cwd: serverFolder, absolute: true, dot: true })
+    .map((file) => ({ file, code: readFileSync(file, 'utf8') }))
+    .filter(({ code }) => code.search(QUOTED_PLACEHOLDER) >= 0)
+  if (holders.length === 0) {
+    throw new UsageError(
+      `The sitemap route was not found in ${serverFolder}, so this adapter cannot serve Astro's pages on demand. Remove \`onDemand\`.`,
+    )
+  }
+  for (const { file, code } of holders)
+    writeFileSync(
+      file,
+      code.replace(QUOTED_PLACEHOLDER, () => literal),
+    )
+}

@@ -1,0 +1,51 @@
+import { DEFAULTS } from '../../model/limits.ts'
+import { parseSite } from '../../model/site.ts'
+import { parseUrl } from '../../model/url.ts'
+import type { Project } from './project.ts'
+
+const NOT_THE_SITE = /^(?:localhost|[\d.]+|\[.*|(?:www\.)?(?:github|gitlab|npmjs)\.com|bitbucket\.org)$/
+const SITEMAP_LINE = /^\s*sitemap\s*:\s*(\S+)/im
+
+/** The first of `candidates` that can be a site's public URL. */
+export function firstSite(candidates: readonly unknown[]): string | undefined {
+  for (const candidate of candidates) {
+    try {
+      const { url } = parseSite(String(candidate))
+      if (!NOT_THE_SITE.test(new URL(url).hostname)) return url.slice(0, -1)
+    } catch {
+      // Most clues are absent or no URL.
+    }
+  }
+  return undefined
+}
+
+/** Where any kind of project tends to state its address. `served` is its folder of static files. */
+export function commonSiteClues(project: Project, served: string): unknown[] {
+  return [
+    ...project.search(/^(?:\w*PUBLIC_)?SITE_URL\s*=\s*['"]?([^\s'"]+)/m, '.env.production', '.env'),
+    ...project.search(/^\s*([\w.-]+)\s*$/, 'CNAME', `${served}/CNAME`).map((host) => `https://${host}`),
+    ...announced(project, served).map((url) => new URL('.', url).href),
+    project.manifest.homepage,
+  ]
+}
+
+/** The name under which robots.txt announces the sitemap, where that is not the default. */
+export function announcedIndex(project: Project, served: string): string | undefined {
+  const name = announced(project, served)[0]?.split('/').at(-1)
+  return name !== DEFAULTS.index && /^\w[\w.-]*\.xml$/.test(name ?? '') ? name : undefined
+}
+
+function announced(project: Project, served: string): string[] {
+  return project.search(SITEMAP_LINE, `${served}/robots.txt`).flatMap((url) => parseUrl(url)?.href ?? [])
+}
+
+/** Matches `name: 'text'` in source code, also with a variable before a fallback, as `process.env.URL ?? 'text'`. */
+export function stringSetting(name: string): RegExp {
+  return new RegExp(
+    `\\b${name}['"]?\\s*[:=]\\s*(?:new URL\\(\\s*)?(?:[\\w.]+\\s*(?:\\?\\?|\\|\\|)\\s*)?['"\`]([^'"\`$\\n]+)['"\`]`,
+  )
+}
+
+export function withBase(site: string | undefined, base: string | undefined): string | undefined {
+  return site && base ? new URL(base, new URL(site).origin).href.replace(/\/$/, '') : site
+}

@@ -1,0 +1,70 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import * as z from 'zod'
+import { messageOf, UsageError } from '../../../model/errors.ts'
+import type { NextConfig } from '../next-config.ts'
+
+const prerenderSchema = z.object({
+  /** By unencoded path. */
+  routes: z.record(z.string(), z.object({ srcRoute: z.string().nullish() })),
+  dynamicRoutes: z.record(z.string(), z.object({ fallback: z.unknown() })),
+  notFoundRoutes: z.array(z.string()),
+})
+const routingSchema = z.object({
+  redirects: z.array(
+    z.object({
+      regex: z.string(),
+      internal: z.boolean().optional(),
+      has: z.unknown().optional(),
+      missing: z.unknown().optional(),
+    }),
+  ),
+})
+const serverSchema = z.object({ config: z.custom<NextConfig>((value) => typeof value === 'object' && value !== null) })
+const namesSchema = z.record(z.string(), z.string())
+const metaSchema = z.object({ status: z.number().optional() })
+
+/** What `next build` recorded. */
+export interface Manifests {
+  readonly folder: string
+  readonly config: NextConfig
+  readonly prerendered: z.output<typeof prerenderSchema>
+  /** The redirects of next.config that apply to every request. They match paths with their base path. */
+  readonly redirects: readonly RegExp[]
+  /** App Router modules, as `/(shop)/cart/page`, with their patterns. */
+  readonly app: Readonly<Record<string, string>>
+  /** Pages Router patterns with their built files. */
+  readonly pages: Readonly<Record<string, string>>
+}
+
+export function readManifests(folder: string): Manifests {
+  // The prerender manifest is written late, so a build that failed has none.
+  if (!['BUILD_ID', 'prerender-manifest.json'].every((name) => existsSync(join(folder, name)))) {
+    throw new UsageError(`There is no finished build in ${resolve(folder)}. Run \`next build\` first.`)
+  }
+  const appNames = join(folder, 'app-path-routes-manifest.json')
+  return {
+    folder,
+    config: readJson(join(folder, 'required-server-files.json'), serverSchema).config,
+    prerendered: readJson(join(folder, 'prerender-manifest.json'), prerenderSchema),
+    redirects: readJson(join(folder, 'routes-manifest.json'), routingSchema)
+      .redirects.filter(({ internal, has, missing }) => !internal && !has && !missing)
+      .map(({ regex }) => new RegExp(regex, 'i')),
+    app: existsSync(appNames) ? readJson(appNames, namesSchema) : {},
+    pages: readJson(join(folder, 'server', 'pages-manifest.json'), namesSchema),
+  }
+}
+
+/** The status with which a prerendered page answers. */
+export function statusIn(metaFile: string): number {
+  return (existsSync(metaFile) ? readJson(metaFile, metaSchema).status : undefined) ?? 200
+}
+
+function readJson<Value>(file: string, schema: z.ZodType<Value>): Value {
+  try {
+    return schema.parse(JSON.parse(readFileSync(file, 'utf8')))
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? 'it has a form that Mapwright does not know' : messageOf(error)
+    throw new UsageError(`${file} could not be read: ${cause}. Run \`next build\` again, or use nextRoutes().`)
+  }
+}

@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { defineSource, type Source } from '../../../model/source.ts'
+import { encodePath } from '../../../model/url-encoding.ts'
+import { type BuiltPage, readBuiltPages } from '../../../sources/pages/built-pages.ts'
+import { refuseCollisions } from '../../collisions.ts'
+import { Addresses, type ProjectOptions } from '../addresses.ts'
+import { loadNextConfig } from '../next-config.ts'
+import { type BuiltRoute, builtRoutes } from './built-routes.ts'
+import { type Manifests, readManifests, statusIn } from './manifests.ts'
+
+export interface NextBuildOptions extends ProjectOptions {
+  /** The build's folder, from `dir`. Default: what next.config says, or `.next`. */
+  distDir?: string
+}
+
+const ERROR_ROUTE = /^\/(?:404|500|_not-found|_global-error)$/
+
+/** The indexable pages of a finished `next build`, for self-hosting and static export. */
+export function nextBuild(options: NextBuildOptions = {}): Source {
+  return defineSource(async function* (context) {
+    const { dir = '.' } = options
+    const own = options.distDir === undefined ? await loadNextConfig(dir, context.signal) : { distDir: options.distDir }
+    // In an export, `distDir` names the exported folder and the build stays where it was.
+    const isExport = own.output === 'export'
+    const manifests = readManifests(resolve(dir, (!isExport && own.distDir) || '.next'))
+    const addresses = new Addresses(context.site, manifests.config, options)
+    const routes = builtRoutes(manifests)
+    refuseCollisions(
+      routes.map(({ pattern }) => ({ path: pattern, owner: `The route ${pattern}` })),
+      context.mayWrite,
+    )
+    const dynamic = routes.filter(({ isPage, isDynamic }) => isPage && isDynamic)
+    const unlisted = dynamic.filter(({ paths }) => paths.length === 0)
+    const partial = dynamic.filter(({ paths, isOpen }) => paths.length > 0 && isOpen && !isExport)
+    for (const [named, problem] of [
+      [unlisted, 'were not prerendered, so none of their pages is listed'],
+      [partial, 'may render more pages on request, and only the prerendered ones are listed'],
+    ] as const) {
+      const patterns = named.map(({ pattern }) => pattern).join(', ')
+      if (patterns) context.note(`These dynamic routes ${problem}: ${patterns}. Give any others as another group.`)
+    }
+    yield* readBuiltPages(pagesOf(routes, manifests, addresses), context)
+  })
+}
+
+function pagesOf(routes: readonly BuiltRoute[], manifests: Manifests, addresses: Addresses): BuiltPage[] {
+  const { folder, config, prerendered, redirects } = manifests
+  const notFound = new Set(prerendered.notFoundRoutes)
+
+  function reasonToLeaveOut({ pattern, isPage, router }: BuiltRoute, path: string, stem: string): string | undefined {
+    if (!isPage) return 'not-a-page'
+    if (ERROR_ROUTE.test(pattern) || notFound.has(path)) return 'error-page'
+    if (router === 'pages' && config.i18n && !addresses.locales.includes(path.split('/')[1] ?? ''))
+      return 'other-locale'
+    const requested = (config.basePath ?? '') + encodeRoutePath(path)
+    const status = redirects.some((redirect) => redirect.test(requested)) ? 308 : statusIn(`${stem}.meta`)
+    return status >= 400 ? 'error-page' : status >= 300 ? 'redirect' : undefined
+  }
+
+  return routes.flatMap((route) =>
+    route.paths.map((path) => {
+      // `/` is stored as `index`, so `/index` has to move down a level.
+      const stem = join(folder, 'server', route.router, path.replace(/^\/$|^(?=\/index(?:\/|$))/, '/index'))
+      return {
+        path: addresses.pathOf(encodeRoutePath(path)),
+        file: existsSync(`${stem}.html`) ? `${stem}.html` : undefined,
+        excludedAs: reasonToLeaveOut(route, path, stem),
+      }
+    }),
+  )
+}
+
+/** Next.js stores paths unencoded, except for the characters that would end a segment. */
+function encodeRoutePath(path: string): string {
+  return encodePath(path).replace(/%25((?:25)?(?:2F|3F|23|5C))/gi, '%$1')
+}

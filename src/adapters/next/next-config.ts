@@ -1,0 +1,48 @@
+import { fork } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { UsageError } from '../../model/errors.ts'
+
+/** The settings of next.config that decide a page's URL, or where its files are. */
+export interface NextConfig {
+  readonly basePath?: string
+  readonly trailingSlash?: boolean
+  readonly pageExtensions?: readonly string[]
+  readonly distDir?: string
+  readonly output?: string
+  /** The Pages Router's own locale routing. */
+  readonly i18n?: NextI18n | null
+}
+
+export interface NextI18n {
+  readonly locales: readonly string[]
+  readonly defaultLocale: string
+  readonly domains?: readonly { domain: string; defaultLocale: string; locales?: readonly string[] }[]
+}
+
+export type ConfigReply = { readonly config: NextConfig } | { readonly error: string }
+
+const CONFIG_NAMES = ['js', 'mjs', 'ts', 'mts'].map((ending) => `next.config.${ending}`)
+
+export function findNextConfig(project: string): string | undefined {
+  return CONFIG_NAMES.map((name) => resolve(project, name)).find((path) => existsSync(path))
+}
+
+/** The config runs in a process of its own, since it must see a production build's variables and its plugins start watchers. */
+export async function loadNextConfig(project: string, signal?: AbortSignal): Promise<NextConfig> {
+  const file = findNextConfig(project)
+  if (file === undefined) return {}
+  const child = fork(new URL('./report-config.js', import.meta.url), [file], {
+    cwd: project,
+    env: { ...process.env, NODE_ENV: 'production' },
+    execArgv: [],
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    signal,
+  })
+  const reply = await new Promise<ConfigReply>((answer, reject) => {
+    child.once('message', answer).on('error', reject)
+    child.once('close', (code) => answer({ error: `it ended the process with code ${code}` }))
+  })
+  if ('config' in reply) return reply.config
+  throw new UsageError(`${file} could not be loaded, so basePath and trailingSlash are not known: ${reply.error}`)
+}

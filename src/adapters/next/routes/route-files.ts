@@ -1,0 +1,102 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { globSync } from 'tinyglobby'
+import { UsageError } from '../../../model/errors.ts'
+import { isDataRoute } from '../addresses.ts'
+import type { NextConfig } from '../next-config.ts'
+import { isNoindex } from './metadata.ts'
+import { parametersOf, patternOf } from './patterns.ts'
+
+export interface Route {
+  readonly pattern: string
+  /** From the project's folder. */
+  readonly file: string
+  readonly router: 'app' | 'pages'
+  /** The ledger's reason, for a route that is no indexable page. */
+  readonly excludedAs?: string
+}
+
+/** Code files by their names without the ending, from the router's folder. */
+type Modules = ReadonlyMap<string, string>
+
+const DEFAULT_ENDINGS = ['tsx', 'ts', 'jsx', 'js']
+const PRIVATE_OR_INTERCEPTING = /^_|^\(\.{1,3}\)/
+const METADATA_ROUTES = new Map([
+  ['sitemap', 'sitemap.xml'],
+  ['robots', 'robots.txt'],
+])
+
+/** The routes of both routers, in the order of their patterns. */
+export function findRoutes(project: string, { pageExtensions = DEFAULT_ENDINGS }: NextConfig): Route[] {
+  const [app, pages] = ['app', 'pages'].map((name) =>
+    [name, `src/${name}`].find((folder) => existsSync(join(project, folder))),
+  )
+  if (!app && !pages) {
+    throw new UsageError(
+      `${resolve(project)} has no app or pages folder, in src/ or outside it. Run this in the Next.js project, or name that as nextRoutes({ dir }).`,
+    )
+  }
+  const routes = [
+    ...(app ? appRoutes(project, modulesIn(project, app, pageExtensions)) : []),
+    ...(pages ? pagesRoutes(modulesIn(project, pages, pageExtensions)) : []),
+  ]
+  // A page comes before the slots that fill it.
+  const ranked = routes.toSorted(
+    (first, second) => Number(first.file.includes('/@')) - Number(second.file.includes('/@')),
+  )
+  const byPattern = new Map(ranked.toReversed().map((route) => [route.pattern, route]))
+  return [...byPattern.keys()].sort().map((pattern) => byPattern.get(pattern) as Route)
+}
+
+function modulesIn(project: string, folder: string, endings: readonly string[]): Modules {
+  const longestFirst = endings.toSorted((first, second) => second.length - first.length)
+  const files = globSync('**', { cwd: join(project, folder), dot: true, ignore: ['**/*.d.ts', '**/node_modules/**'] })
+  return new Map(
+    files.sort().flatMap((file) => {
+      const ending = longestFirst.find((candidate) => file.endsWith(`.${candidate}`))
+      const name = ending
+        ? file.slice(0, -ending.length - 1)
+        : /(?:^|\/)(?:sitemap\.xml|robots\.txt)$/.test(file) && file
+      return name ? [[name, `${folder}/${file}`] as const] : []
+    }),
+  )
+}
+
+function appRoutes(project: string, modules: Modules): Route[] {
+  const read = (file: string): string => readFileSync(join(project, file), 'utf8')
+  return [...modules].flatMap(([module, file]): Route | [] => {
+    const folders = module.split('/')
+    const name = folders.pop() as string
+    if (folders.some((folder) => PRIVATE_OR_INTERCEPTING.test(folder))) return []
+    const route = { pattern: patternOf(folders), file, router: 'app' } as const
+    if (name === 'route') return { ...route, excludedAs: 'not-a-page' }
+    if (name === 'page') {
+      if (!answersAlone(folders, modules)) return []
+      const layouts = folders.map((_, depth) => [...folders.slice(0, depth + 1), 'layout'].join('/'))
+      const innermostFirst = [module, ...layouts.reverse(), 'layout'].flatMap((owner) => modules.get(owner) ?? [])
+      return { ...route, excludedAs: isNoindex(innermostFirst.map(read)) ? 'noindex' : undefined }
+    }
+    const served = METADATA_ROUTES.get(name) ?? [...METADATA_ROUTES.values()].find((known) => known === name)
+    // With generateSitemaps, the files are /sitemap/0.xml and so on.
+    if (served === undefined || /\bgenerateSitemaps\b/.test(read(file))) return []
+    return { ...route, pattern: patternOf([...folders, served]), excludedAs: 'not-a-page' }
+  })
+}
+
+/** A slot's page has a URL of its own only where a `default` stands in for the main page. A catch-all just closes a modal. */
+function answersAlone(folders: readonly string[], modules: Modules): boolean {
+  const slot = folders.findIndex((folder) => folder.startsWith('@') && folder !== '@children')
+  if (slot < 0) return true
+  const inside = patternOf(folders.slice(slot))
+  if (parametersOf(inside).some(({ isCatchAll }) => isCatchAll)) return false
+  return inside === '/' || modules.has([...folders.slice(0, slot), 'default'].join('/'))
+}
+
+function pagesRoutes(modules: Modules): Route[] {
+  return [...modules].flatMap(([module, file]): Route | [] => {
+    if (/^_(?:app|document|error)$/.test(module)) return []
+    const pattern = `/${module.replace(/(?:^|\/)index$/, '')}`
+    const excludedAs = /^\/(?:404|500)$/.test(pattern) ? 'error-page' : isDataRoute(pattern) ? 'not-a-page' : undefined
+    return { pattern, file, router: 'pages', excludedAs }
+  })
+}
