@@ -46,6 +46,16 @@ test.each([
   expect((await readList('list.json', content, { key: 'pages' })).entries).toEqual(['/a'])
 })
 
+test('an error among the replies of an API is counted', async () => {
+  const { urls } = await readList('list.json', '{"urls":["a"]}\n{"error":"slow down"}\n{"urls":[]}')
+  expect(urls).toMatchObject({ read: 2, written: 1, invalid: 1 })
+})
+
+test('an empty list is no entry, and a key that is not there is a usage error', async () => {
+  expect((await failureOf('list.json', '{"urls":[]}')).message).toMatch(/no entry/)
+  expect(await failureOf('list.json', '{"urls":["/a"]}', { key: 'pages' })).toMatchObject({ exitCode: 2 })
+})
+
 test('the column option names the key of the URL', async () => {
   const { entries, urls } = await readList('list.ndjson', '{"url":"/api/1","web":"/a"}\n{"url":"/2"}', {
     column: 'web',

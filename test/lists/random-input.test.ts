@@ -111,5 +111,8 @@ test('NDJSON gives what each line gives alone', async () => {
     const expected = lines.flatMap((content, index) => (content ? [{ item: alone(content), line: index + 1 }] : []))
     expect(await itemsOf(path, lines.join('\n'))).toEqual(expected)
   })
-  await fc.assert(property, RUNS)
+  // A value split over two lines and a line with two values add up to the right count.
+  const twoInOne = '{"url":"/z"},{"url":"/z"}'
+  const examples = [[['{"url":"/y","c":[{}', '{}]}', twoInOne]], [['{"url":"/x"', '"b":1}', twoInOne]]]
+  await fc.assert(property, { ...RUNS, examples })
 })

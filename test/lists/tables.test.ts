@@ -28,6 +28,9 @@ describe('a table as people save it gives the entries of the clean file', () => 
       'paths with no slash': 'slug,modified\na,2024-03-04\nb,2024-05-06',
       'titles under "Page"': 'Page,Link,lastmod\nHome,/a,2024-03-04\nAbout,/b,2024-05-06',
       'a canonical beside the URL': 'Canonical,URL,lastmod\n/x,/a,2024-03-04\n/y,/b,2024-05-06',
+      'cells that are also column names': 'url,type,lastmod\na,page,2024-03-04\n/b,link,2024-05-06',
+      'a # in another column': 'colour,url,lastmod\n#fff,a,2024-03-04\n#eee,b,2024-05-06',
+      'a title in two cells': 'Report,Pages\n\nWhere,Code,lastmod\n/a,404,2024-03-04\n/b,123,2024-05-06',
       'numbered rows': '#,url,lastmod\n#1,/a,2024-03-04\n#2,/b,2024-05-06',
     }),
   )('%s', async (_, content) => {
@@ -65,6 +68,7 @@ test('hints, images and languages are read from their columns', async () => {
 
 test.each([
   ['a URL cut by its own comma', 'url,title\n/a,A\n/map/1,2,Map\n/b,B', 3, /3 cells/],
+  ['such a URL and no header', '/a,Our A\n/map/1,2,Our map\n/b,Our B', 2, /3 cells/],
   ['no URL', 'url,title\n/a,"A\nA"\n,Lost\n/b,B', 4, /no URL/],
   ['a total', 'url,clicks\n/a,1\n/b,2\nTotal,3', 4, /"Total"/],
   ['a spreadsheet error', 'url,clicks\n/a,1\n#N/A,3\n/b,2', 3, /#N\/A/],

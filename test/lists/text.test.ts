@@ -30,7 +30,7 @@ test.each([
   expect((await readList('list.txt', content)).entries).toEqual(entries)
 })
 
-test.each(['Seiten', '/c 2024-01-01', '/c # old', '/c https://example.com/d'])(
+test.each(['Seiten', '/c 2024-01-01', '/c # old', '/c /d', '/c https://example.com/d'])(
   'the line %j is not published as a path',
   async (line) => {
     const { entries, places } = await readList('list.txt', `${line}\n/a\n/b`)

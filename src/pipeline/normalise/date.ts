@@ -93,7 +93,7 @@ function clockOf([, hours, minutes, seconds = '00', fraction, half]: RegExpExecA
 }
 
 function zoneOf(text = ''): string | undefined {
-  if (/^(?:z|gmt|utc?)$/.test(text)) return 'Z'
+  if (/^(?:z|gmt|utc?)$|\+00(?::?00)?$/.test(text)) return 'Z'
   const [, sign, hours, minutes = '00'] = /([+-])(\d\d?):?(\d\d)?$/.exec(String(ZONE_HOURS[text] ?? text)) ?? []
   return hours && `${sign}${hours.padStart(2, '0')}:${minutes}`
 }

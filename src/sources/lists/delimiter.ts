@@ -70,6 +70,6 @@ function hasColumns({ delimiter, above, data }: Split, expectsColumns: boolean):
 
 function cannotBeOneUrl([first = '', ...rest]: string[]): boolean {
   const isOtherCell = (cell: string): boolean =>
-    looksLikeDate(cell) || /^(?:(?:hour|dai|week|month|year)ly$|https?:\/\/|text\/html)|\S \S/i.test(cell)
+    looksLikeDate(cell) || /^(?:(?:hour|dai|week|month|year)ly$|\/|https?:\/\/|text\/html)|\S \S/i.test(cell)
   return !looksLikeUrl(first) || rest.some(isOtherCell) || rest.every((cell) => cell === '')
 }

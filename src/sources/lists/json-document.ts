@@ -2,12 +2,9 @@ import { JSONParser, type ParsedElementInfo, TokenType } from '@streamparser/jso
 import { isMapwrightError, messageOf, UsageError } from '../../model/errors.ts'
 import type { Batch } from '../../model/source.ts'
 import { quote } from '../../model/text.ts'
-import { hasUrlKey, withUrlKey } from './json-item.ts'
+import { hasUrlKey, isListKey, keyPath, showsList, withUrlKey } from './json-item.ts'
 import { batchOf, LIST_LIMITS, type List, listError, optionHint } from './list.ts'
-import { looksLikeUrl, plainName } from './names.ts'
 import { tooLong } from './text.ts'
-
-const DETAILS_OF_AN_ENTRY = /^(?:images?|img|videos?|alternates?|alternaterefs|hreflangs?|foreign)$/
 
 /** Streams the items of an array, of the one list inside an object, or of a run of values spread over lines. */
 export async function* readJsonDocument(list: List, text: AsyncIterable<string>): AsyncGenerator<Batch> {
@@ -34,6 +31,7 @@ class JsonDocument {
   private array?: { values: unknown[]; key: string; lines: number[]; isList: boolean }
   private listKey?: string
   private valueHadList = false
+  private valueHadEmptyList = false
 
   constructor(list: List) {
     this.list = list
@@ -57,10 +55,6 @@ class JsonDocument {
       throw listError(this.list, this.line, `The JSON is cut short: what opens on line ${openLine} is never closed.`)
     }
     this.parse(() => this.parser.end())
-    const { key } = this.list.options
-    if (key !== undefined && this.listKey === undefined) {
-      throw new UsageError(`${this.list.name} has no array under the key ${quote(key)}.`)
-    }
   }
 
   take(): Batch {
@@ -86,13 +80,13 @@ class JsonDocument {
     }
   }
 
-  private onValue({ value, parent, stack }: ParsedElementInfo): void {
+  private onValue({ value, key, parent, stack }: ParsedElementInfo): void {
     if (parent === undefined) this.onTopValue(value)
+    else if (Array.isArray(value) && value.length === 0) this.onEmptyArray(keyPath([...stack, { key }]))
     if (!Array.isArray(parent)) return
     if (this.array?.values !== parent) {
       if (stack.some((level) => Array.isArray(level.value))) return
-      const keys = stack.slice(1).map((level) => level.key)
-      this.array = { values: parent, key: keys.join('.'), lines: [], isList: false }
+      this.array = { values: parent, key: keyPath(stack), lines: [], isList: false }
     }
     const array = this.array
     array.lines.push(this.valueLine)
@@ -103,11 +97,15 @@ class JsonDocument {
     array.values.length = array.lines.length = 0
   }
 
+  /** An empty list, such as the last of an API's replies, must not make its object count as an entry with no URL. */
+  private onEmptyArray(key: string): void {
+    const known = this.list.options.key ?? this.listKey
+    this.valueHadEmptyList ||= known === undefined ? isListKey(key) : key === known
+  }
+
   private isTheList(key: string, item: unknown): boolean {
     const wanted = this.list.options.key
-    const isEntry = typeof item === 'string' ? looksLikeUrl(item) : hasUrlKey(this.list, item)
-    const isDetail = key.split('.').some((part) => DETAILS_OF_AN_ENTRY.test(plainName(part)))
-    if (!(wanted === undefined ? key === '' || (isEntry && !isDetail) : key === wanted)) return false
+    if (!(wanted === undefined ? showsList(this.list, key, item) : key === wanted)) return false
     if (this.listKey !== undefined && this.listKey !== key) {
       throw this.ambiguous(`Both ${quote(this.listKey)} and ${quote(key)} hold URLs`)
     }
@@ -116,14 +114,16 @@ class JsonDocument {
   }
 
   private onTopValue(value: unknown): void {
-    const { valueHadList } = this
-    this.valueHadList = false
-    if (this.list.options.key !== undefined || Array.isArray(value)) return
+    const { valueHadList, valueHadEmptyList } = this
+    this.valueHadList = this.valueHadEmptyList = false
+    const { key } = this.list.options
+    if (key !== undefined) {
+      if (valueHadList || valueHadEmptyList) return
+      throw new UsageError(`${this.list.name}:${this.valueLine}: There is no array under the key ${quote(key)}.`)
+    }
     const isEntry = typeof value === 'string' || hasUrlKey(this.list, value)
     if (isEntry && valueHadList) throw this.ambiguous('This object has both a URL of its own and a list of URLs')
-    // An empty last page of an API's replies is no entry.
-    if (valueHadList || (!isEntry && this.listKey !== undefined && this.array?.key === this.listKey)) return
-    this.add(value, this.valueLine)
+    if (isEntry || !(Array.isArray(value) || valueHadList || valueHadEmptyList)) this.add(value, this.valueLine)
   }
 
   private add(item: unknown, line: number): void {

@@ -2,7 +2,7 @@ import { messageOf } from '../../model/errors.ts'
 import { type Batch, unreadable } from '../../model/source.ts'
 import { hasUrlKey, withUrlKey } from './json-item.ts'
 import { batchOf, type List } from './list.ts'
-import { linesOf, openText } from './text.ts'
+import { type Lines, linesOf, openText } from './text.ts'
 
 const NO_ENTRY = /^\s*(?:$|#|\/\/|```)/
 
@@ -29,24 +29,28 @@ function isOneEntryALine(list: List, sample: string): boolean {
 /** Lines copied out of an array keep their commas, and joined files their byte-order marks. */
 function parsed(line: string): unknown {
   try {
-    return JSON.parse(line.trim().replace(/,$/, ''))
+    const text = line.trim()
+    return JSON.parse(text.endsWith(',') ? text.slice(0, -1) : text)
   } catch {
     return undefined
   }
 }
 
 async function* readJsonLines(list: List, text: AsyncIterable<string>): AsyncGenerator<Batch> {
-  for await (const { lines, firstLine } of linesOf(list, text)) {
-    const items: unknown[] = []
-    const itemLines: number[] = []
-    for (let index = 0; index < lines.length; index++) {
-      const line = lines[index] as string
-      if (line[0] !== '{' && NO_ENTRY.test(line)) continue
-      items.push(withUrlKey(list, itemOf(line)))
-      itemLines.push(firstLine + index)
-    }
-    yield batchOf(list, items, itemLines)
+  for await (const block of linesOf(list, text)) yield batchOfLines(list, block)
+}
+
+/** One parse for the whole block is no faster once it is checked to give the same items, and takes more memory. */
+function batchOfLines(list: List, { lines, firstLine }: Lines): Batch {
+  const items: unknown[] = []
+  const itemLines: number[] = []
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] as string
+    if (line[0] !== '{' && NO_ENTRY.test(line)) continue
+    items.push(withUrlKey(list, itemOf(line)))
+    itemLines.push(firstLine + index)
   }
+  return batchOf(list, items, itemLines)
 }
 
 function itemOf(line: string): unknown {

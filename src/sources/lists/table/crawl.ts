@@ -1,7 +1,7 @@
 import { plainName } from '../names.ts'
 import { type Column, cellOf, mostly, type Row } from './row.ts'
 
-const STATUS_NAMES = /^(?:http)?(?:status|statuscode|responsecode|code)$|^codehttp$|^códigoderespuesta$/
+const STATUS_NAMES = /^(?:http)?(?:status|statuscode|responsecode)$|^httpcode$|^codehttp$|^códigoderespuesta$/
 const TYPE_NAMES = /^(?:content|contenttype|mime|mimetype|type|inhaltstyp|typedecontenu|tipodecontenido)$/
 const INDEXABLE_NAMES = /^(?:indexability|(?:is)?indexable(?:page)?|indexierbarkeit|indexabilité|indexabilidad)$/
 const ROBOTS_NAMES = /^(?:metarobots|xrobotstag|robots)\d*$/

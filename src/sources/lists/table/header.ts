@@ -20,13 +20,15 @@ export function findHeader(list: List, rows: readonly Row[]): Row | undefined {
   const sure = named.filter((row) => filled(row) > 1 || isSureName(row) || isFirstOverUrls(row))
   if (firstData < 0) return sure[0]
   const nearest = above.findLast((row) => !isComment(row))
+  const overUrls = sure.filter((row) => firstUrlUnder(row, rows) !== undefined)
+  // A title such as "Pages" may stand above the header proper.
+  const isWideEnough = (row: Row): boolean => !above.includes(row) || filled(row) >= filled(nearest ?? row)
   return (
-    // A title such as "Pages" may stand above the header proper.
-    sure.findLast((row) => above.includes(row) && filled(row) >= filled(nearest ?? row)) ??
-    // A title may name the site, and sorting moves a header among its rows.
-    sure.find((row) => !above.includes(row) && firstUrlUnder(row, rows) !== undefined) ??
+    // It may come after the first URL: a title may name the site, and sorting moves a header among its rows.
+    overUrls.find(isWideEnough) ??
     (nearest && isUnknownHeader(nearest, rows[firstData] as Row) ? nearest : undefined) ??
-    sure.findLast((row) => above.includes(row))
+    sure.find((row) => above.includes(row) && isWideEnough(row)) ??
+    sure.find((row) => above.includes(row))
   )
 }
 

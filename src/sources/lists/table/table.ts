@@ -40,18 +40,24 @@ function rowReader(list: List, sample: readonly Row[]): (row: Row) => unknown {
   const header = findHeader(list, sample)
   const start = dataStart(header, sample)
   const data = sample.filter((row) => row.line >= start && row !== header && (!isComment(row) || holdsUrl(row)))
-  if (sample.every((row) => row === header || (isComment(row) && !holdsUrl(row)))) return () => undefined
-  const columns = columnsOf(header, data)
+  if (sample.every((row) => row === header || (isComment(row) && row.cells.length === 1))) return () => undefined
+  const width = widthOf(header, data)
+  const columns = columnsOf(
+    header,
+    data.filter((row) => row.cells.length <= width),
+  )
   const urls = findUrlColumn(list, columns)
   const others = columns.filter((column) => column !== urls && (!header || column.name !== ''))
   const { isCrawl, exclusion } = crawlColumns(others)
   const withDetails = detailsReader(list, others, isCrawl)
-  const width = widthOf(header, data)
   const isStrayWord = strayWordTest(urls, header ? 0 : start)
   const headerText = header?.cells.map((cell) => cell.trim()).join()
 
   function isNoEntry(row: Row): boolean {
-    if (row === header || isComment(row) || row.cells.map((cell) => cell.trim()).join() === headerText) return true
+    // In a first column that is not the URL's, `#fff` is a value.
+    if (isComment(row) && (urls.index === 0 || cellOf(row, urls.index) === '' || /^# /.test(cellOf(row, 0))))
+      return true
+    if (row === header || row.cells.map((cell) => cell.trim()).join() === headerText) return true
     if (row.line >= start || !isTitle(row, urls.index, header !== undefined)) return false
     if (!header) list.note(`${list.name}:${row.line}: ${quote(row.cells.join(' ').trim())} is read as a title.`)
     return true
@@ -78,7 +84,8 @@ function rowReader(list: List, sample: readonly Row[]): (row: Row) => unknown {
 /** A row with more cells than this has a delimiter in a value, which may have cut its URL short. */
 function widthOf(header: Row | undefined, data: readonly Row[]): number {
   const widths = data.map((row) => row.cells.length).sort((first, second) => first - second)
-  if (!header) return widths.at(-1) ?? 0
+  // Typed by hand, a list may give details for only some of its URLs.
+  if (!header) return widths.at(widths[0] === 1 ? -1 : widths.length >> 1) ?? 0
   const endsEmpty = data.every((row) => cellOf(row, row.cells.length - 1) === '')
   return Math.max(header.cells.length, endsEmpty ? (widths[0] ?? 0) : 0)
 }
@@ -101,5 +108,5 @@ function strayWordProblem(value: string): string {
 }
 
 function holdsMoreThanUrl(loc: string): boolean {
-  return /\s/.test(loc) && /[\n\t]|\s(?:#|https?:\/\/|\d{4}-\d\d-\d\d\S*$)|[,;] \//.test(loc)
+  return loc.includes('\n') || (loc.includes(' ') && / (?:#|\/\S|https?:\/\/|\d{4}-\d\d-\d\d\S*$)/.test(loc))
 }
