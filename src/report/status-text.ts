@@ -1,117 +1,25 @@
-import { countOf, formatNumber, printable, shorten } from '../model/text.ts'
-import type { SitemapState, SitemapStatus, StatusReport } from '../submit/status/report.ts'
+import { countOf, formatNumber, printable } from '../model/text.ts'
+import type { SitemapState, StatusReport } from '../submit/status/report.ts'
 import { type Colors, findingText } from './finding-text.ts'
-import { shortUrl } from './wording.ts'
-
-const MOST_CHILDREN = 20
-
-/** The worst first. */
-const STATES: Record<SitemapState, { text: string; color: 'red' | 'yellow' | 'green' }> = {
-  gap: { text: 'gap', color: 'red' },
-  unreadable: { text: 'not readable', color: 'red' },
-  'not-submitted': { text: 'not submitted', color: 'yellow' },
-  'never-fetched': { text: 'never fetched', color: 'yellow' },
-  pending: { text: 'pending', color: 'yellow' },
-  changed: { text: "changed since Google's last download", color: 'yellow' },
-  'no-count': { text: 'Google gives no count', color: 'yellow' },
-  ok: { text: 'ok', color: 'green' },
-}
-
-type Row = [name: string, listed: string, discovered: string, downloaded: string, state: string]
+import { statusTable } from './status-table.ts'
 
 export function statusText(report: StatusReport, colors: Colors): string {
   const { origin } = new URL(report.site)
-  const children = new Map<string | null, SitemapStatus[]>()
-  for (const sitemap of report.sitemaps) children.set(sitemap.url, [])
-  const tops = report.sitemaps.filter((sitemap) => !children.get(sitemap.parent)?.push(sitemap))
-
-  function rowsOf(sitemap: SitemapStatus, branch: string, indent: string): Row[] {
-    const all = children.get(sitemap.url) ?? []
-    const worst = all.toSorted((first, second) => rankOf(first) - rankOf(second))
-    const shown = new Set(worst.slice(0, MOST_CHILDREN))
-    const rest = worst.slice(MOST_CHILDREN)
-    const { url, listed, discovered, lastDownloaded } = sitemap
-    const name = branch + printable(shorten(shortUrl(url, origin), 80))
-    const below = all
-      .filter((child) => shown.has(child))
-      .flatMap((child, index) => {
-        const isLast = index === all.length - 1
-        return rowsOf(child, indent + (isLast ? '└─ ' : '├─ '), indent + (isLast ? '   ' : '│  '))
-      })
-    const own: Row = [
-      name,
-      formatNumber(listed),
-      numberOrDash(discovered),
-      lastDownloaded?.slice(0, 10) ?? '-',
-      stateText(sitemap, colors),
-    ]
-    return [own, ...below, ...(rest.length > 0 ? [restRow(rest, indent)] : [])]
-  }
-
-  const header: Row = [printable(report.property), 'In file', 'Google', 'Downloaded', 'State']
   const sections = [
-    tableOf([header, ...tops.flatMap((top) => rowsOf(top, '', ''))]),
+    statusTable(report, colors),
     report.findings.length > 0 && 'The audit found what may explain the missing URLs:',
-    ...report.findings.map((finding) => findingText(finding, { colors, origin })),
-    [...report.notChecked, ...advice(report, tops)].map(printable).join('\n'),
+    ...report.findings.map((finding) =>
+      findingText({ ...finding, places: finding.places.slice(0, 1) }, { colors, origin }),
+    ),
+    [...report.notChecked, ...advice(report)].map(printable).join('\n'),
     colors.bold(verdict(report)),
   ]
   return `${sections.filter(Boolean).join('\n\n')}\n`
 }
 
-function rankOf({ state }: SitemapStatus): number {
-  return Object.keys(STATES).indexOf(state)
-}
-
-function numberOrDash(count: number | null): string {
-  return count === null ? '-' : formatNumber(count)
-}
-
-function stateText({ state, listed, discovered, problem, errors, warnings }: SitemapStatus, colors: Colors): string {
-  const { text, color } = STATES[state]
-  const missing = listed - (discovered ?? 0)
-  const detail = problem ?? (state === 'gap' && missing > 0 && `${formatNumber(missing)} missing`)
-  const counts = [errors > 0 && countOf(errors, 'error'), warnings > 0 && countOf(warnings, 'warning')].filter(Boolean)
-  const reported = counts.length > 0 ? `; Google reports ${counts.join(', ')}` : ''
-  return colors[color](text) + (detail ? `: ${printable(detail)}` : '') + reported
-}
-
-function restRow(rest: readonly SitemapStatus[], indent: string): Row {
-  const total = (counts: number[]): number | null =>
-    counts.length > 0 ? counts.reduce((sum, count) => sum + count) : null
-  const states = Object.entries(STATES).flatMap(([name, { text }]) => {
-    const count = rest.filter(({ state }) => state === name).length
-    return count > 0 ? `${formatNumber(count)} ${text}` : []
-  })
-  const listed = total(rest.map(({ listed }) => listed))
-  const discovered = total(rest.flatMap(({ discovered }) => discovered ?? []))
-  return [
-    `${indent}└─ ... ${formatNumber(rest.length)} more`,
-    numberOrDash(listed),
-    numberOrDash(discovered),
-    '',
-    states.join(', '),
-  ]
-}
-
-function tableOf(rows: readonly Row[]): string {
-  const width = (column: 0 | 1 | 2): number => rows.reduce((widest, row) => Math.max(widest, row[column].length), 0)
-  const [names, listeds, discovereds] = [width(0), width(1), width(2)]
-  return rows
-    .map(([name, listed, discovered, downloaded, state]) =>
-      [
-        name.padEnd(names),
-        listed.padStart(listeds),
-        discovered.padStart(discovereds),
-        downloaded.padEnd(10),
-        state,
-      ].join('  '),
-    )
-    .join('\n')
-}
-
-function advice({ site, findings, sitemaps }: StatusReport, tops: readonly SitemapStatus[]): string[] {
+function advice({ site, findings, sitemaps }: StatusReport): string[] {
   const has = (wanted: SitemapState): boolean => sitemaps.some(({ state }) => state === wanted)
+  const tops = sitemaps.filter(({ parent }) => parent === null)
   const lines = tops.flatMap(({ url, state, problem, lastSubmitted }) => {
     if (state === 'not-submitted') return `To submit it: mapwright submit google --site ${site} --sitemap ${url}`
     if (problem && lastSubmitted) return `If ${url} is gone for good, remove it in Search Console.`
@@ -124,10 +32,13 @@ function advice({ site, findings, sitemaps }: StatusReport, tops: readonly Sitem
   return lines
 }
 
-function verdict({ urls, sitemaps }: StatusReport): string {
-  const line = `Google discovered ${formatNumber(urls.discovered)} of ${countOf(urls.listed, 'URL')}.`
-  const gaps = sitemaps.filter(({ state }) => state === 'gap')
-  if (gaps.length > 0) return `${line} That is a real gap.`
+function verdict({ urls: { listed, discovered }, sitemaps }: StatusReport): string {
+  const all = countOf(listed, 'URL')
+  const line =
+    discovered === null
+      ? `Google gives no count for the ${all}.`
+      : `Google discovered ${formatNumber(discovered)} of ${all}.`
+  if (sitemaps.some(({ state }) => state === 'gap')) return `${line} That is a gap.`
   if (sitemaps.some(({ problem }) => problem)) return `${line} Not every file could be read.`
-  return urls.discovered < urls.listed ? `${line} No gap shows yet.` : line
+  return discovered !== null && discovered < listed ? `${line} It is too early to call that a gap.` : line
 }

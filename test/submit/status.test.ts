@@ -39,7 +39,7 @@ test('children in a sub-folder, dated by the clock: Google discovered 273 of 12,
   const { code, stdout } = await status({ sitemaps: [counted(top, 273, { isSitemapsIndex: true })] })
   expect(stdout).toMatch(/\/sitemap\.xml +12,936 +273 {2}2025-06-10 {2}gap: 12,663 missing/)
   expect(stdout).toContain('error  loc-out-of-scope  12,936 URLs in 65 files')
-  expect(stdout).toMatch(/\nGoogle discovered 273 of 12,936 URLs\. That is a real gap\.\n$/)
+  expect(stdout).toMatch(/\nGoogle discovered 273 of 12,936 URLs\. That is a gap\.\n$/)
   expect(code).toBe(1)
 })
 
@@ -77,6 +77,7 @@ test('pending, never fetched and changed are states of their own, and no gap', a
     '/shrunk.xml changed 12/10',
     '/bare.xml no-count null/10',
   ])
+  expect(json.urls).toEqual({ listed: 70, discovered: 24 })
   expect(json.notChecked).toEqual([expect.stringContaining('blog.example.com')])
   expect(code).toBe(0)
 })
@@ -110,11 +111,20 @@ test('a recent change does not excuse children that Google never fetched for a k
   expect([code, json.findings.map(({ rule }) => rule)]).toEqual([1, ['sitemap-rewritten']])
 })
 
+test("an index's own short count is a gap when its children were read and have no number", async () => {
+  const { origin, routes, pages, states, top } = await setUp()
+  routes['/sitemap.xml'] = index([[`${origin}/a.xml`, BEFORE]])
+  routes['/a.xml'] = pages('a', 10)
+  const children = { [top]: [counted(`${origin}/a.xml`, 0, { contents: undefined })] }
+  const { code, rows } = await states({ sitemaps: [counted(top, 3)], children })
+  expect([code, rows]).toEqual([1, ['/sitemap.xml gap 3/10', '/a.xml no-count null/10']])
+})
+
 test('an empty list means not submitted', async () => {
   const { routes, pages, status } = await setUp()
   routes['/sitemap.xml'] = pages('a', 3)
   const { code, stdout } = await status({})
-  expect(stdout).toMatch(/not submitted[\s\S]*mapwright submit google/)
+  expect(stdout).toMatch(/not submitted[\s\S]*mapwright submit google[\s\S]*Google gives no count for the 3 URLs/)
   expect(code).toBe(0)
 })
 

@@ -75,11 +75,11 @@ function places(shown: readonly Place[], count: number, origin: string): Content
   if (shown.length === 0) return false
   const items = shown.map(({ file, line, loc, detail }) => {
     const where = [link(file, shortUrl(file, origin)), line !== undefined && `, line ${formatNumber(line)}`]
-    const notes = [
-      loc !== undefined && html`<span>in ${where}</span> `,
-      detail && html`<span class="detail">${shorten(detail, 400)}</span>`,
-    ]
-    return html`<li><span class="path">${loc === undefined ? where : link(loc)}</span> <small>${notes}</small></li>`
+    return html`<li>
+      <span class="path">${loc === undefined ? where : link(loc)}</span>
+      ${loc !== undefined && html` <small>in ${where}</small>`}
+      ${detail && html` <span class="detail">${shorten(detail, 400)}</span>`}
+    </li>`
   })
   const folded = items.slice(MOST_UNFOLDED)
   return [

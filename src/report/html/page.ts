@@ -49,7 +49,8 @@ function page(report: AuditReport, detail: (typeof DETAIL_LEVELS)[number]): Mark
     <header>
       <h1><span>Sitemap audit</span> ${site}</h1>
       <p>
-        <time datetime="${report.auditedAt}">${dayOf(report.auditedAt)}</time> · ${countOf(report.files.length, 'sitemap file')} · ${pagesText(report)}
+        <time datetime="${report.auditedAt}">${dayOf(report.auditedAt)}</time>
+        ${[countOf(report.files.length, 'sitemap file'), pagesText(report)].map((fact) => html` · <span>${fact}</span>`)}
       </p>
       <nav aria-label="Sections">
         <a href="#files">Files</a><a href="#findings">Findings</a><a href="#dates">Dates</a><a href="#scope">Not checked</a>

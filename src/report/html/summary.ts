@@ -4,9 +4,9 @@ import { headlineOf, percentOf, unreadText } from '../wording.ts'
 import { html, type Markup } from './markup.ts'
 
 const BUCKETS = [
-  { key: 'ok', name: 'OK', meaning: 'No check found a reason for a crawler to skip these.' },
+  { key: 'ok', name: 'OK', meaning: 'No check found a reason to skip these.' },
   { key: 'atRisk', name: 'At risk', meaning: 'Some search engines refuse these, or the evidence conflicts.' },
-  { key: 'dropped', name: 'Dropped', meaning: 'A crawler that follows the rules cannot use these.' },
+  { key: 'dropped', name: 'Dropped', meaning: 'Crawlers cannot use these, or are told not to.' },
 ] as const
 
 export function summary(report: AuditReport): Markup {

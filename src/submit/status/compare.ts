@@ -10,6 +10,8 @@ export interface Evidence {
   readonly doubtedUrls: ReadonlyMap<string, number>
 }
 
+const AWAITED = ['pending', 'never-fetched', 'changed'] as const
+
 /** The file's row, then those of the files below it. */
 export function compare(file: LiveFile, evidence: Evidence): SitemapStatus[] {
   const known = evidence.google.get(file.url)
@@ -48,10 +50,25 @@ function stateOf(comparison: Comparison, evidence: Evidence): SitemapState {
   if (children.some(({ state }) => state === 'unreadable')) return 'unreadable'
   if (discovered === listed) return 'ok'
   if (discovered !== null && discovered > listed) return 'changed'
-  if (children.some(({ url }) => evidence.google.has(url))) return stateFromChildren(comparison, evidence)
-  if (discovered === null) return listed === 0 ? 'ok' : 'no-count'
-  const hasChanged = changedAt(file, evidence) > Date.parse(known.lastDownloaded ?? '')
-  return hasChanged && !isExplainedLoss(comparison, evidence) ? 'changed' : 'gap'
+  return stateOfShort(comparison, evidence)
+}
+
+/** Google has read the file, no child shows a gap of its own, and yet URLs are missing. */
+function stateOfShort(comparison: Comparison, evidence: Evidence): SitemapState {
+  const { file, known, children, listed, discovered } = comparison
+  const missing = listed - (discovered ?? 0)
+  const missingIn = (states: readonly SitemapState[]): number =>
+    sum(children.filter(({ state }) => states.includes(state)).map((child) => child.listed - (child.discovered ?? 0)))
+  // Where Google has given no number at all, none can be short.
+  const unknown = known?.discovered === undefined ? missingIn(['no-count']) : 0
+  if (children.length === 0 && discovered === null) return listed === 0 ? 'ok' : 'no-count'
+  // A site that is rebuilt daily has always just changed. That must not hide a large loss whose cause is known.
+  const lost = missing - unknown - missingIn(['pending'])
+  if (lost * 2 > listed && doubtedIn(file, evidence) >= lost) return 'gap'
+  if (children.length > 0 && missingIn(AWAITED) + unknown >= missing) {
+    return AWAITED.find((awaitedState) => children.some(({ state }) => state === awaitedState)) ?? 'no-count'
+  }
+  return changedAt(file, evidence) > Date.parse(known?.lastDownloaded ?? '') ? 'changed' : 'gap'
 }
 
 function stateOfUnknown({ parent }: LiveFile, evidence: Evidence): SitemapState {
@@ -61,21 +78,6 @@ function stateOfUnknown({ parent }: LiveFile, evidence: Evidence): SitemapState 
   if (index.isPending) return 'pending'
   const givesOnlyTotal = index.discovered !== undefined && !parent.children.some(({ url }) => evidence.google.has(url))
   return givesOnlyTotal ? 'no-count' : 'never-fetched'
-}
-
-/** Google has read the index, and no child shows a gap of its own, yet URLs are missing. */
-function stateFromChildren(comparison: Comparison, evidence: Evidence): SitemapState {
-  const { children } = comparison
-  const isSettled = children.every(({ state }) => state !== 'pending' && state !== 'no-count')
-  if (isSettled && isExplainedLoss(comparison, evidence)) return 'gap'
-  const reasons = ['pending', 'never-fetched', 'changed'] as const
-  return reasons.find((reason) => children.some(({ state }) => state === reason)) ?? 'no-count'
-}
-
-/** A site that is rebuilt daily has always just changed. That must not hide a large loss whose cause is known. */
-function isExplainedLoss({ file, listed, discovered }: Comparison, evidence: Evidence): boolean {
-  const missing = listed - (discovered ?? 0)
-  return missing * 2 > listed && doubtedIn(file, evidence) >= missing
 }
 
 function changedAt(file: LiveFile, evidence: Evidence): number {

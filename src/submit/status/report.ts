@@ -42,7 +42,8 @@ export interface StatusReport {
   complete: boolean
   /** False when there is a gap, or a sitemap is broken for good. */
   passed: boolean
-  urls: { listed: number; discovered: number }
+  /** `discovered` is null when Google gives no number for any file. */
+  urls: { listed: number; discovered: number | null }
   /** Each index before its children. */
   sitemaps: SitemapStatus[]
   /** The audit's findings that may explain why Google counted fewer URLs. */

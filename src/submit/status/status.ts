@@ -38,17 +38,13 @@ export async function status(options: GoogleOptions): Promise<StatusReport> {
       )
     : NO_CAUSES
   const sitemaps = tops.flatMap((file) => compare(file, { google, ...causes }))
-  const topRows = sitemaps.filter(({ parent }) => parent === null)
   return {
     version: 1,
     site: target.site.url,
     property: searchConsole.property,
     complete: !files.some(({ isTransient }) => isTransient),
     passed: !sitemaps.some(({ state }) => state === 'gap') && files.every((file) => !file.problem || file.isTransient),
-    urls: {
-      listed: sum(topRows.map(({ listed }) => listed)),
-      discovered: sum(topRows.map(({ discovered }) => discovered ?? 0)),
-    },
+    urls: totalsOf(sitemaps),
     sitemaps,
     findings: causes.findings,
     notChecked: inProperty
@@ -57,10 +53,19 @@ export async function status(options: GoogleOptions): Promise<StatusReport> {
   }
 }
 
+/** What Google still counts in a file that has shrunk or gone makes up for no other file's loss. */
+function totalsOf(sitemaps: readonly SitemapStatus[]): StatusReport['urls'] {
+  const tops = sitemaps.filter(({ parent }) => parent === null)
+  const listed = sum(tops.map((top) => top.listed))
+  const counts = tops.flatMap(({ discovered }) => discovered ?? [])
+  const stale = sum(sitemaps.map((row) => (row.isIndex ? 0 : Math.max(0, (row.discovered ?? 0) - row.listed))))
+  return { listed, discovered: counts.length === 0 ? null : Math.min(listed, sum(counts) - stale) }
+}
+
 function isOnSite(url: string, target: Target): boolean {
   return target.reach(url) !== undefined && isInFolder(new URL(url).pathname, target.site.basePath)
 }
 
 function isShort({ state, listed, discovered }: SitemapStatus): boolean {
-  return state !== 'pending' && state !== 'not-submitted' && state !== 'no-count' && (discovered ?? 0) < listed
+  return state !== 'pending' && state !== 'not-submitted' && (discovered ?? 0) < listed
 }

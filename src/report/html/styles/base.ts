@@ -18,7 +18,7 @@ export const BASE = `
 body {
   max-width: 66rem; margin: auto; padding: 2.5rem 2rem; background: var(--page); color: var(--text);
   font: 1rem/1.5 system-ui, -apple-system, "Segoe UI", Roboto, Helvetica, Arial, sans-serif;
-  font-variant-numeric: tabular-nums; overflow-wrap: anywhere; -webkit-text-size-adjust: 100%;
+  overflow-wrap: anywhere; -webkit-text-size-adjust: 100%;
   -webkit-print-color-adjust: exact; print-color-adjust: exact;
 }
 a { color: var(--accent); text-underline-offset: .2em }
@@ -31,6 +31,7 @@ h2 { font-size: 1.3125rem; line-height: 1.25; letter-spacing: -.01em }
 h3 { font-size: 1.0625rem; line-height: 1.35 }
 header { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: baseline; gap: .375rem 2rem }
 header h1 { width: 100% }
+header p span { white-space: nowrap }
 header p, .lead, footer { color: var(--muted) }
 nav { display: flex; flex-wrap: wrap; gap: 0 1.25rem; font-size: .9375rem }
 nav a { padding: .25rem 0 }

@@ -16,10 +16,10 @@ fieldset { padding: 0; border: 0 }
 .finding h4 { margin: 1rem 0 .25rem; color: var(--muted); font-size: .75rem }
 .finding ul { padding: 0; list-style: none; font-size: .875rem }
 .finding li { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 1rem; padding: .25rem 0; border-top: 1px solid var(--line) }
-.finding li small { display: flex; flex-wrap: wrap; gap: 0 1rem; color: var(--muted) }
+.finding li small { color: var(--muted) }
 .finding li small a { color: inherit }
 .finding li a { display: inline-block; padding-block: .125rem }
-.detail { color: var(--text) }
+.detail { width: 100%; font-size: .8125rem }
 .labels { display: flex; flex-wrap: wrap; order: -1; align-items: baseline; gap: .25rem .625rem; margin-bottom: .625rem; font-size: .875rem }
 .labels code { margin-left: auto; color: var(--muted) }
 .pill { padding: .125rem .625rem; border-radius: 1rem; font-size: .75rem; font-weight: 700 }
