@@ -1,6 +1,7 @@
 import { generateKeyPairSync, verify } from 'node:crypto'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { onTestFinished, vi } from 'vitest'
 import { cli } from '../support/cli.ts'
 import { tempFolder } from '../support/files.ts'
 import { startServer } from '../support/server.ts'
@@ -8,6 +9,8 @@ import { startServer } from '../support/server.ts'
 export const TOKEN = 'token-of-the-stand-in'
 export const ACCOUNT = 'deploy@project.example.com'
 export const SCOPE = 'https://www.googleapis.com/auth/webmasters'
+
+const NO_CREDENTIALS = { GOOGLE_ACCESS_TOKEN: '', GOOGLE_APPLICATION_CREDENTIALS: '' }
 
 const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 })
 export const PRIVATE_KEY = privateKey.export({ type: 'pkcs8', format: 'pem' })
@@ -64,10 +67,18 @@ export async function startGoogle({ property, sitemaps = [], children = {}, scri
     response.writeHead(reply.status, reply.headers).end(JSON.stringify(reply.body))
   })
 
+  const endpoint = `${origin}/webmasters/v3`
+
   /** Runs the binary against this stand-in, with no credentials but those in `env`. */
   function run(args, { env = { GOOGLE_ACCESS_TOKEN: TOKEN }, cwd = tempFolder() } = {}) {
-    const blank = { GOOGLE_ACCESS_TOKEN: '', GOOGLE_APPLICATION_CREDENTIALS: '' }
-    return cli([...args, '--endpoint', `${origin}/webmasters/v3`], { cwd, env: { ...blank, ...env } })
+    return cli([...args, '--endpoint', endpoint], { cwd, env: { ...NO_CREDENTIALS, ...env } })
+  }
+
+  /** The same for a function of the library. */
+  function call(job, options, env = { GOOGLE_ACCESS_TOKEN: TOKEN }) {
+    for (const [name, value] of Object.entries({ ...NO_CREDENTIALS, ...env })) vi.stubEnv(name, value)
+    onTestFinished(() => vi.unstubAllEnvs())
+    return job({ ...options, endpoint })
   }
 
   function keyFileText(changes) {
@@ -75,7 +86,7 @@ export async function startGoogle({ property, sitemaps = [], children = {}, scri
     return JSON.stringify({ ...fields, token_uri: `${origin}/token`, ...changes })
   }
 
-  return { origin, requests, submitted, grants, run, keyFileText }
+  return { origin, requests, submitted, grants, run, call, keyFileText }
 }
 
 export function keyFileEnv(content) {

@@ -1,4 +1,6 @@
+import { inspect } from 'node:util'
 import { expect, test } from 'vitest'
+import { submitGoogle } from '../../src/index.ts'
 import { index, urlset } from '../reports/shop.ts'
 import { tempFolder } from '../support/files.ts'
 import { serveRoutes } from '../support/server.ts'
@@ -12,7 +14,8 @@ async function setUp(options = {}) {
   routes['/pages.xml'] = urlset([`${origin}/a`])
   const google = await startGoogle({ property: `${origin}/`, ...options })
   const submit = (more = [], runOptions = {}) => google.run(['submit', 'google', '--site', origin, ...more], runOptions)
-  return { origin, routes, google, submit }
+  const failure = (more, env) => google.call(submitGoogle, { site: origin, ...more }, env).catch((error) => error)
+  return { origin, routes, google, submit, failure }
 }
 
 test('exchanges a key file for a token, waits out a 429, and submits the index alone', async () => {
@@ -34,8 +37,8 @@ test('takes a domain property, and the site and index from the config', async ()
 test('with no --property, goes on to a wider one that the account may use', async () => {
   const { origin, routes, google } = await setUp()
   routes['/docs/sitemap.xml'] = urlset([`${origin}/docs/a`])
-  const { stdout } = await google.run(['submit', 'google', '--site', `${origin}/docs`, '--format', 'json'])
-  expect(JSON.parse(stdout)).toMatchObject({ submitted: true, property: `${origin}/` })
+  const report = await google.call(submitGoogle, { site: `${origin}/docs` })
+  expect(report).toMatchObject({ submitted: true, property: `${origin}/` })
   expect(google.submitted).toEqual([`${origin}/docs/sitemap.xml`])
 })
 
@@ -44,11 +47,10 @@ test.each([
   ['is not well-formed XML', index(['/pages.xml']).slice(0, -10)],
   ['redirects', { status: 308, headers: { location: '/pages.xml' } }],
 ])('submits nothing when the index %s', async (problem, route) => {
-  const { routes, google, submit } = await setUp()
+  const { routes, google, failure } = await setUp()
   routes['/all.xml'] = route
-  const { code, stderr } = await submit(problem === 'redirects' ? ['--sitemap', 'all.xml'] : [])
-  expect(stderr).toContain(`/all.xml: ${problem}`)
-  expect([code, google.requests]).toEqual([1, []])
+  const { exitCode, message } = await failure(problem === 'redirects' ? { sitemap: 'all.xml' } : {})
+  expect([exitCode, message, google.requests]).toEqual([1, expect.stringContaining(`/all.xml: ${problem}`), []])
 })
 
 test('a dry run needs no credentials and never calls Google', async () => {
@@ -59,15 +61,12 @@ test('a dry run needs no credentials and never calls Google', async () => {
 })
 
 test("a 403 names the account to add, and gcloud's own credentials are never picked up", async () => {
-  const { google, submit } = await setUp({ property: 'sc-domain:example.com' })
+  const { google, failure } = await setUp({ property: 'sc-domain:example.com' })
   const HOME = tempFolder({ '.config/gcloud/application_default_credentials.json': google.keyFileText() })
-  expect(await submit([], { env: { HOME } })).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('no Google credentials'),
-  })
+  expect((await failure({}, { HOME })).message).toContain('no Google credentials')
   expect(google.requests).toEqual([])
-  const { code, stderr } = await submit([], { env: keyFileEnv(google.keyFileText()) })
-  expect([code, stderr]).toEqual([2, expect.stringContaining(`Add ${ACCOUNT} as a full user`)])
+  const { exitCode, message } = await failure({}, keyFileEnv(google.keyFileText()))
+  expect([exitCode, message]).toEqual([2, expect.stringContaining(`Add ${ACCOUNT} as a full user`)])
 })
 
 const KEY_LINE = PRIVATE_KEY.split('\n')[1]
@@ -84,8 +83,8 @@ test.each([
     /invalid_grant: Bad JWT \*\*\*/,
   ],
 ])('%s is explained without a secret', async (_, envOf, message) => {
-  const { google, submit } = await setUp()
-  const { code, stdout, stderr } = await submit([], { env: envOf(google.keyFileText) })
-  expect([code, stdout, stderr]).toEqual([2, '', expect.stringMatching(message)])
-  for (const secret of ['old-secret', KEY_LINE.slice(0, 10), 'eyJ']) expect(stderr).not.toContain(secret)
+  const { google, failure } = await setUp()
+  const error = await failure({}, envOf(google.keyFileText))
+  expect([error.exitCode, error.message]).toEqual([2, expect.stringMatching(message)])
+  for (const secret of ['old-secret', KEY_LINE.slice(0, 10), 'eyJ']) expect(inspect(error)).not.toContain(secret)
 })

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { submitIndexNow } from '../../src/index.ts'
 import { cli } from '../support/cli.ts'
 import { readText, tempFolder } from '../support/files.ts'
 import { serveRoutes } from '../support/server.ts'
@@ -16,7 +17,9 @@ async function setUp({ routes = { [`/${KEY}.txt`]: `${KEY}\n` }, script, basePat
     expect(result.stdout + result.stderr).not.toContain(KEY)
     return result
   }
-  return { site, origin: site.origin, engine, cwd, submit }
+  const send = (urls, more) =>
+    submitIndexNow(urls, { site: site.origin + basePath, key: KEY, endpoint: engine.endpoint, ...more })
+  return { site, origin: site.origin, engine, cwd, submit, send }
 }
 
 const paths = (count) => Array.from({ length: count }, (_, number) => `/p/${number}\n`).join('')
@@ -46,18 +49,25 @@ test('a refused call ends the run, which says and saves exactly what was not sen
 })
 
 test.each([
-  [{ status: 422 }, 1, /not on the key's host/],
-  [{ status: 429, headers: { 'retry-after': '3600' } }, 2, /Too many requests.*a wait of 3600 s/],
-  [{ status: 307, headers: { location: '/elsewhere' } }, 2, /Check --endpoint/],
-])('explains %j', async (reply, exitCode, meaning) => {
-  const { origin, engine, submit } = await setUp({ script: [reply] })
-  const { code, stdout } = await submit('/a', '--format', 'json')
-  expect(JSON.parse(stdout)).toMatchObject({
+  [{ status: 400 }, /malformed/],
+  [{ status: 422 }, /not on the key's host/],
+  [{ status: 307, headers: { location: '/elsewhere' } }, /Check --endpoint/],
+])('explains %j, and does not try again', async (reply, meaning) => {
+  const { origin, engine, send } = await setUp({ script: [reply] })
+  expect(await send(['/a'])).toMatchObject({
     urls: { read: 1, sent: 0, notSent: 1 },
     calls: [{ status: reply.status, meaning: expect.stringMatching(meaning) }],
     notSent: [`${origin}/a`],
   })
-  expect([code, engine.requests.length]).toEqual([exitCode, 1])
+  expect(engine.requests).toHaveLength(1)
+})
+
+test('gives up after five 429s, or at once when asked to wait an hour', async () => {
+  const busy = (seconds) => ({ status: 429, headers: { 'retry-after': String(seconds) } })
+  const { engine, send, submit } = await setUp({ script: [0, 0, 0, 0, 0, 3600].map(busy) })
+  expect([(await send(['/a'])).urls.notSent, engine.requests.length]).toEqual([1, 5])
+  const { code, stdout } = await submit('/a', '--format', 'json')
+  expect([code, JSON.parse(stdout).calls[0].meaning]).toEqual([2, expect.stringContaining('a wait of 3600 s')])
 })
 
 test('a URL on another host stops the run, unless it is skipped', async () => {
@@ -73,16 +83,16 @@ test.each([
   [{ status: 404 }, 'answers 404'],
   ['<!doctype html><title>Home</title>', 'gives a web page'],
 ])('sends nothing while the key file is %j', async (route, problem) => {
-  const { origin, engine, submit } = await setUp({ routes: { [`/${KEY}.txt`]: route } })
-  const { code, stderr } = await submit('/a')
-  expect(stderr).toContain(`${origin}/<key>.txt: ${problem}`)
-  expect([code, engine.requests]).toEqual([1, []])
+  const { origin, engine, send } = await setUp({ routes: { [`/${KEY}.txt`]: route } })
+  const message = expect.stringContaining(`${origin}/<key>.txt: ${problem}`)
+  await expect(send(['/a'])).rejects.toMatchObject({ exitCode: 1, message })
+  expect(engine.requests).toEqual([])
 })
 
 test('a key under the base path is named to the engine, and covers only that folder', async () => {
-  const { origin, engine, submit } = await setUp({ routes: { [`/docs/${KEY}.txt`]: KEY }, basePath: '/docs' })
-  const { stdout } = await submit(`/a\n${origin}/blog/b\n`, '--skip-invalid')
-  expect(stdout).toContain(`${origin}/blog/b  outside /docs/`)
+  const { origin, engine, send } = await setUp({ routes: { [`/docs/${KEY}.txt`]: KEY }, basePath: '/docs' })
+  const { refusals } = await send(['/a', `${origin}/blog/b`], { skipInvalid: true })
+  expect(refusals).toMatchObject([{ loc: `${origin}/blog/b`, detail: expect.stringContaining('outside /docs/') }])
   expect(engine.taken).toEqual([[`${origin}/docs/a`]])
 })
 

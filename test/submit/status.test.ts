@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { status as statusOf } from '../../src/index.ts'
 import { index, urlset } from '../reports/shop.ts'
 import { serveRoutes } from '../support/server.ts'
 import { counted, keyFileEnv, SCOPE, startGoogle } from './google-stand-in.ts'
@@ -18,12 +19,12 @@ async function setUp() {
     return result
   }
   async function states(known) {
-    const { code, stdout } = await status(known, '--format', 'json')
-    const json = JSON.parse(stdout)
+    const google = await startGoogle({ property: `${origin}/`, ...known })
+    const json = await google.call(statusOf, { site: origin })
     const rows = json.sitemaps.map(
       (row) => `${row.url.slice(origin.length)} ${row.state} ${row.discovered}/${row.listed}`,
     )
-    return { code, json, rows }
+    return { passed: json.passed, json, rows }
   }
   return { origin, routes, pages, status, states, top: `${origin}/sitemap.xml` }
 }
@@ -66,7 +67,7 @@ test('pending, never fetched and changed are states of their own, and no gap', a
     {},
   ]
   const sitemaps = [counted(top, 0, { contents: undefined }), counted('https://blog.example.com/sitemap.xml', 5)]
-  const { code, json, rows } = await states({ sitemaps, children: { [top]: children } })
+  const { passed, json, rows } = await states({ sitemaps, children: { [top]: children } })
   expect(rows).toEqual([
     '/sitemap.xml pending 26/70',
     '/same.xml ok 10/10',
@@ -79,7 +80,7 @@ test('pending, never fetched and changed are states of their own, and no gap', a
   ])
   expect(json.urls).toEqual({ listed: 70, discovered: 24 })
   expect(json.notChecked).toEqual([expect.stringContaining('blog.example.com')])
-  expect(code).toBe(0)
+  expect(passed).toBe(true)
 })
 
 test('an unchanged child that Google counted short is a gap, and one submitted twice counts once', async () => {
@@ -91,24 +92,24 @@ test('an unchanged child that Google counted short is a gap, and one submitted t
   ])
   for (const name of 'abc') routes[`/${name}.xml`] = pages(name, 100, BEFORE)
   const children = [counted(`${origin}/a.xml`, 99), counted(`${origin}/b.xml`, 100), counted(`${origin}/c.xml`, 90)]
-  const { code, json, rows } = await states({
+  const { passed, json, rows } = await states({
     sitemaps: [children[1], counted(top, 289)],
     children: { [top]: children },
   })
   expect(rows).toEqual(['/sitemap.xml gap 289/300', '/a.xml gap 99/100', '/b.xml ok 100/100', '/c.xml gap 90/100'])
-  expect([code, json.urls, json.findings]).toEqual([1, { listed: 300, discovered: 289 }, []])
+  expect([passed, json.urls, json.findings]).toEqual([false, { listed: 300, discovered: 289 }, []])
 })
 
 test('a recent change does not excuse children that Google never fetched for a known cause', async () => {
   const { origin, routes, pages, states, top } = await setUp()
   routes['/sitemap.xml'] = index([[`${origin}/sitemap-0.xml`, AFTER]])
   routes['/sitemap-0.xml'] = { body: pages('a', 10), headers: { 'x-matched-path': '/sitemaps/0' } }
-  const { code, json, rows } = await states({
+  const { passed, json, rows } = await states({
     sitemaps: [counted(top, 0)],
     children: { [top]: [{ path: `${origin}/sitemap-0.xml` }] },
   })
   expect(rows).toEqual(['/sitemap.xml gap 0/10', '/sitemap-0.xml never-fetched null/10'])
-  expect([code, json.findings.map(({ rule }) => rule)]).toEqual([1, ['sitemap-rewritten']])
+  expect([passed, json.findings.map(({ rule }) => rule)]).toEqual([false, ['sitemap-rewritten']])
 })
 
 test("an index's own short count is a gap when its children were read and have no number", async () => {
@@ -116,8 +117,8 @@ test("an index's own short count is a gap when its children were read and have n
   routes['/sitemap.xml'] = index([[`${origin}/a.xml`, BEFORE]])
   routes['/a.xml'] = pages('a', 10)
   const children = { [top]: [counted(`${origin}/a.xml`, 0, { contents: undefined })] }
-  const { code, rows } = await states({ sitemaps: [counted(top, 3)], children })
-  expect([code, rows]).toEqual([1, ['/sitemap.xml gap 3/10', '/a.xml no-count null/10']])
+  const { passed, rows } = await states({ sitemaps: [counted(top, 3)], children })
+  expect([passed, rows]).toEqual([false, ['/sitemap.xml gap 3/10', '/a.xml no-count null/10']])
 })
 
 test('an empty list means not submitted', async () => {
@@ -129,9 +130,9 @@ test('an empty list means not submitted', async () => {
 })
 
 test('a live file that is down is never a gap, nor a success', async () => {
-  const { origin, routes, states, top } = await setUp()
+  const { origin, routes, status, top } = await setUp()
   routes['/sitemap.xml'] = index([`${origin}/a.xml`])
   routes['/a.xml'] = { status: 503, headers: { 'retry-after': '3600' } }
-  const { code, rows } = await states({ sitemaps: [counted(top, 5)] })
-  expect([code, rows]).toEqual([2, ['/sitemap.xml unreadable 5/0', '/a.xml unreadable null/0']])
+  const { code, stdout } = await status({ sitemaps: [counted(top, 5)] }, '--format', 'json')
+  expect([code, JSON.parse(stdout).sitemaps.map(({ state }) => state)]).toEqual([2, ['unreadable', 'unreadable']])
 })

@@ -12,7 +12,7 @@ async function run(flags: GoogleFlags): Promise<void> {
   const { status } = await import('../../submit/status/status.ts')
   const { statusText } = await import('../../report/status-text.ts')
   const { colorsFor } = await import('../../report/finding-text.ts')
-  const report = await status({ ...flags, ...(await siteAndSitemap(flags)), notify: writeHint })
+  const report = await status({ ...flags, ...(await siteAndSitemap(flags)), onNote: writeHint })
   if (!report.passed) process.exitCode = 1
   else if (!report.complete) process.exitCode = 2
   await (flags.format === 'json' ? writeJson(report) : writeResult(statusText(report, colorsFor(process.stdout))))

@@ -12,6 +12,6 @@ export function addSubmitGoogle(submit: Command): void {
 async function run(flags: GoogleFlags & { dryRun?: boolean }): Promise<void> {
   const { submitGoogle } = await import('../../submit/google/submit.ts')
   const { googleText } = await import('../../report/submit-text.ts')
-  const report = await submitGoogle({ ...flags, ...(await siteAndSitemap(flags)), notify: writeHint })
+  const report = await submitGoogle({ ...flags, ...(await siteAndSitemap(flags)), onNote: writeHint })
   await (flags.format === 'json' ? writeJson(report) : writeResult(googleText(report)))
 }

@@ -5,7 +5,7 @@ import { type EngineFlags, siteAndSitemap, withEngineOptions } from '../engine-o
 import { writeHint, writeJson, writeResult } from '../output.ts'
 
 interface Flags extends EngineFlags {
-  key?: string
+  key: string | undefined
   keyLocation?: string
   encoding?: string
   skipInvalid?: boolean
@@ -27,14 +27,13 @@ export function addSubmitIndexNow(submit: Command): void {
 }
 
 async function run(list: string, flags: Flags): Promise<void> {
-  const { parseSite } = await import('../../model/site.ts')
   const { fromFile, fromStream } = await import('../../sources/file.ts')
   const { submitIndexNow } = await import('../../submit/indexnow/submit.ts')
   const { isRefusal } = await import('../../submit/indexnow/replies.ts')
   const { indexNowText } = await import('../../report/submit-text.ts')
-  const site = parseSite(flags.site ?? (await siteAndSitemap(flags)).site)
+  const site = flags.site ?? (await siteAndSitemap(flags)).site
   const source = list === '-' ? fromStream(process.stdin, 'stdin') : fromFile(list)
-  const report = await submitIndexNow(source, { ...flags, site, notify: writeHint })
+  const report = await submitIndexNow(source, { ...flags, site, onNote: writeHint })
 
   const lastCall = report.calls.at(-1)
   if (lastCall && report.urls.notSent > 0) process.exitCode = isRefusal(lastCall.status) ? 1 : 2

@@ -1,5 +1,4 @@
 import { readFile } from 'node:fs/promises'
-import { importPKCS8, SignJWT } from 'jose'
 import { z } from 'zod'
 import { codeOf, UsageError } from '../../model/errors.ts'
 import { callApi, checkEndpoint, type Notify, parseJson, serverWords } from '../api.ts'
@@ -59,6 +58,7 @@ async function readKeyFile(path: string): Promise<z.infer<typeof keyFileSchema>>
 async function exchange(keyFile: z.infer<typeof keyFileSchema>, scope: Scope, notify: Notify): Promise<Credentials> {
   const { client_email: account, private_key, private_key_id, token_uri } = keyFile
   const url = checkEndpoint(token_uri, "The key file's token_uri")
+  const { importPKCS8, SignJWT } = await import('jose')
   const assertion = await importPKCS8(private_key, 'RS256')
     .then((key) =>
       new SignJWT({ scope: `https://www.googleapis.com/auth/${scope}` })

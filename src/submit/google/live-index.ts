@@ -58,12 +58,13 @@ async function read(target: Target, { url, reply: fetched }: Start): Promise<Can
 /** robots.txt often names the children, or a news sitemap, beside the index. */
 function choose(candidates: readonly Candidate[], { site }: Target): Candidate {
   const tops = candidates.filter(({ url }) => !candidates.some((other) => other.url !== url && other.children.has(url)))
-  const usual = tops.find(({ url }) => url === site.url + DEFAULTS.index)
-  // An index that is down must not leave one of its children to be submitted in its place.
-  const indexes = tops.filter(({ outcome }) => outcome.result?.kind === 'index' || outcome.problem)
-  const choices = indexes.length > 0 ? indexes : tops
-  const chosen = choices.length === 1 ? choices[0] : choices.find((choice) => choice === usual)
-  if (chosen) return chosen
+  const usual = tops.filter(({ url }) => url === site.url + DEFAULTS.index)
+  const indexes = tops.filter(({ outcome }) => outcome.result?.kind === 'index')
+  // A file that is down may be the index, and must not leave one of its children to be submitted in its place.
+  const down = tops.filter(({ outcome }) => outcome.problem)
+  const usualIndex = usual.filter((candidate) => indexes.includes(candidate) || down.includes(candidate))
+  const choices = [usualIndex, indexes, usual, down].find((group) => group.length > 0) ?? tops
+  if (choices.length === 1) return choices[0] as Candidate
   if (choices.length === 0) {
     throw new DataError(`No sitemap was found on ${site.url}. Deploy one first, or name it with --sitemap.`)
   }

@@ -16,7 +16,8 @@ export interface GoogleOptions {
   /** Default: the closest property that the account may use. */
   readonly property?: string
   readonly endpoint?: string
-  readonly notify: Notify
+  /** Hears of waits, and of how the site was read. */
+  readonly onNote?: Notify
 }
 
 export interface GoogleJob {
@@ -24,16 +25,18 @@ export interface GoogleJob {
   readonly sitemap?: string
   readonly properties: readonly string[]
   readonly endpoint: string
+  readonly notify: Notify
 }
 
 export async function openJob(options: GoogleOptions): Promise<GoogleJob> {
+  const { onNote: notify = () => {} } = options
   const endpoint = googleEndpoint(options.endpoint)
   const property = options.property === undefined ? undefined : parseProperty(options.property)
   const named = parseSite(options.site ?? (property && siteOfProperty(property)))
   const target = await openTarget(named.url, options.site === undefined ? {} : { site: named.url })
-  for (const note of target.notes) options.notify(note)
+  for (const note of target.notes) notify(note)
   const sitemap = options.sitemap === undefined ? undefined : sitemapUrl(options.sitemap, target)
-  return { target, sitemap, properties: property ? [property] : propertiesOf(target.site), endpoint }
+  return { target, sitemap, properties: property ? [property] : propertiesOf(target.site), endpoint, notify }
 }
 
 function sitemapUrl(given: string, { site }: Target): string {

@@ -13,11 +13,11 @@ export interface GoogleReport {
 
 /** Submits the index alone: Google finds the children through it. A dry run contacts only the site. */
 export async function submitGoogle(options: GoogleOptions & { readonly dryRun?: boolean }): Promise<GoogleReport> {
-  const { target, endpoint, properties, ...job } = await openJob(options)
+  const { target, endpoint, properties, notify, ...job } = await openJob(options)
   const sitemap = await checkLiveIndex(target, job.sitemap)
   if (options.dryRun) return { version: 1, sitemap, submitted: false, property: properties[0] as string }
-  const credentials = await signIn('webmasters', options.notify)
-  const searchConsole = new SearchConsole(endpoint, properties, credentials, options.notify)
+  const credentials = await signIn('webmasters', notify)
+  const searchConsole = new SearchConsole(endpoint, properties, credentials, notify)
   await searchConsole.submit(sitemap.url)
   return { version: 1, sitemap, submitted: true, property: searchConsole.property }
 }

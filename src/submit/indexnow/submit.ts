@@ -1,6 +1,7 @@
 import type { Place } from '../../model/finding.ts'
-import type { Site } from '../../model/site.ts'
-import type { Source } from '../../model/source.ts'
+import { parseSite } from '../../model/site.ts'
+import type { SourceInput } from '../../model/source.ts'
+import { toSource } from '../../pipeline/to-source.ts'
 import { callApi, checkEndpoint, type Notify } from '../api.ts'
 import { checkKey, findKeyFile, isCoveredBy, keyFileUrls } from './key.ts'
 import { UrlList } from './list.ts'
@@ -10,14 +11,15 @@ const ENDPOINT = 'https://api.indexnow.org/indexnow'
 const URLS_PER_CALL = 10_000
 
 export interface IndexNowOptions {
-  readonly site: Site
-  readonly key?: string
+  readonly site: string | URL | undefined
+  readonly key: string | undefined
   readonly keyLocation?: string
   readonly endpoint?: string
   readonly encoding?: string
   readonly skipInvalid?: boolean
   readonly dryRun?: boolean
-  readonly notify: Notify
+  /** Hears of waits, and of how the list was read. */
+  readonly onNote?: Notify
 }
 
 export interface IndexNowCall {
@@ -43,13 +45,14 @@ export interface IndexNowReport {
 }
 
 /** Sends a list's URLs in order, and stops at the first call that is not taken. */
-export async function submitIndexNow(source: Source, options: IndexNowOptions): Promise<IndexNowReport> {
-  const { site, notify, dryRun = false } = options
+export async function submitIndexNow(source: SourceInput, options: IndexNowOptions): Promise<IndexNowReport> {
+  const { onNote: notify = () => {}, dryRun = false } = options
+  const site = parseSite(options.site)
   const key = checkKey(options.key)
   const keyUrls = keyFileUrls(site, key, options.keyLocation)
   const endpoint = checkEndpoint(options.endpoint ?? ENDPOINT, '--endpoint')
   const list = new UrlList(site)
-  await list.readFrom(source, options.encoding, notify)
+  await list.readFrom(toSource(source), options.encoding, notify)
 
   const keyFile = list.places.size > 0 ? await findKeyFile(site, key, keyUrls) : undefined
   const urls: string[] = []

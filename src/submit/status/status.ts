@@ -12,9 +12,9 @@ import type { SitemapStatus, StatusReport } from './report.ts'
 
 /** Compares Search Console's counts with the live files. */
 export async function status(options: GoogleOptions): Promise<StatusReport> {
-  const { target, endpoint, properties, sitemap } = await openJob(options)
-  const credentials = await signIn('webmasters.readonly', options.notify)
-  const searchConsole = new SearchConsole(endpoint, properties, credentials, options.notify)
+  const { target, endpoint, properties, sitemap, notify } = await openJob(options)
+  const credentials = await signIn('webmasters.readonly', notify)
+  const searchConsole = new SearchConsole(endpoint, properties, credentials, notify)
   const inProperty = await searchConsole.list()
   const submitted = inProperty.filter(({ url }) => isOnSite(url, target))
 
