@@ -6,10 +6,8 @@ import { auditedFiles } from './audited-files.ts'
 import { compareWithBaseline, loadBaseline } from './baseline.ts'
 import { gapsOf } from './not-checked.ts'
 import { checkOptions } from './options.ts'
-import { checkPages } from './pages/check-pages.ts'
-import { checkUnlistedPages } from './pages/unlisted-pages.ts'
 import { readTree } from './read-tree.ts'
-import type { AuditFinding, AuditOptions, AuditReport } from './report.ts'
+import type { AuditFinding, AuditOptions, AuditReport, PageCounts } from './report.ts'
 import { checkRobotsFiles } from './robots-check.ts'
 import type { AuditRun } from './run.ts'
 import { startRun } from './start-run.ts'
@@ -35,9 +33,8 @@ export async function audit(target: string | URL, options: AuditOptions = {}): P
   }
   await readTree(run, starts)
   checkRobotsFiles(run)
-  const pages = await checkPages(run)
   const hasSeenAll = hasSeenWholeSite(run)
-  if (hasSeenAll && !run.target.start) await checkUnlistedPages(run)
+  const pages = await checkAnyPages(run, hasSeenAll)
   engine.emit('end', { isComplete: hasSeenAll })
 
   const files = auditedFiles(nodes.all)
@@ -59,6 +56,15 @@ export async function audit(target: string | URL, options: AuditOptions = {}): P
     notes: run.notes,
     notChecked: [...gapsOf(run, hasSeenAll), ...run.notChecked],
   }
+}
+
+/** The HTML parser and its encodings take longer to load than a small audit takes to run. */
+async function checkAnyPages(run: AuditRun, hasSeenAll: boolean): Promise<PageCounts> {
+  const { sample, plan } = run.picker
+  if (sample.offered === 0 && !plan.htmlFiles?.size) return { checked: 0, isSample: false }
+  const pages = await (await import('./pages/check-pages.ts')).checkPages(run)
+  if (hasSeenAll && !run.target.start) await (await import('./pages/unlisted-pages.ts')).checkUnlistedPages(run)
+  return pages
 }
 
 /** Whether a URL that was not met is listed nowhere. Not so when one file of a larger site was the target. */

@@ -1,5 +1,4 @@
 import { readFile } from 'node:fs/promises'
-import { decodeBuffer } from 'encoding-sniffer'
 import { codeOf, messageOf, UsageError } from '../model/errors.ts'
 import type { Finding } from '../model/finding.ts'
 import type { AuditFinding, AuditOptions } from './report.ts'
@@ -24,6 +23,7 @@ export async function loadBaseline(baseline: NonNullable<AuditOptions['baseline'
 }
 
 async function readJson(path: string, name: string): Promise<unknown> {
+  const { decodeBuffer } = await import('encoding-sniffer')
   try {
     const text = decodeBuffer(await readFile(path), { defaultEncoding: 'utf-8' })
     // `npm run audit > baseline.json` puts npm's own lines above the report.

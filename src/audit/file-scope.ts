@@ -1,23 +1,42 @@
-import { folderOf, isInFolder } from '../model/url.ts'
+import { folderOf, isInFolder, type ParsedUrl, parseUrl } from '../model/url.ts'
 import type { FileScope } from '../rules/events.ts'
 import type { Visit } from '../site/walk.ts'
+import type { CrawlPolicy } from './crawl-policy.ts'
+import type { FileNode } from './file-node.ts'
 import type { AuditRun } from './run.ts'
 
 /** What a file may list. A redirect is a finding of its own, so either end of one will do. */
-export function scopeOf({ file, reply }: Visit, { nodes, policy, submitted }: AuditRun): FileScope {
-  const node = nodes.of(file)
-  const { origin } = new URL(file.url)
-  const { origin: finalOrigin, pathname } = new URL(reply.url)
-  const [askedFolder, finalFolder] = [folderOf(file.url), origin + folderOf(pathname)]
-  return {
-    id: file.id,
-    origin,
-    folder: isInFolder(askedFolder, finalFolder) ? finalFolder : askedFolder,
-    isAnnounced: submitted.includes(file.url) || policy.names(file.url),
-    get isFeed(): boolean {
-      return node.kind === 'rss' || node.kind === 'atom'
-    },
-    isBlocked: (url) => policy.blocksGooglebot(url),
-    isVouchedForBy: (other) => other === finalOrigin || policy.vouchesFor(other, node),
+export class ScopeOfFile implements FileScope {
+  readonly id: number
+  readonly origin: string
+  readonly folder: string
+  readonly isAnnounced: boolean
+  private readonly finalOrigin: string
+  private readonly node: FileNode
+  private readonly policy: CrawlPolicy
+
+  constructor({ file, reply }: Visit, { nodes, policy, submitted }: AuditRun) {
+    const final = new URL(reply.url)
+    this.id = file.id
+    // The very string that the entries' URLs get, so that comparing two origins is comparing pointers.
+    this.origin = (parseUrl(file.url) as ParsedUrl).origin
+    const [askedFolder, finalFolder] = [folderOf(file.url), this.origin + folderOf(final.pathname)]
+    this.folder = isInFolder(askedFolder, finalFolder) ? finalFolder : askedFolder
+    this.isAnnounced = submitted.includes(file.url) || policy.names(file.url)
+    this.finalOrigin = final.origin
+    this.node = nodes.of(file)
+    this.policy = policy
+  }
+
+  get isFeed(): boolean {
+    return this.node.kind === 'rss' || this.node.kind === 'atom'
+  }
+
+  isBlocked(url: ParsedUrl): boolean {
+    return this.policy.blocksGooglebot(url)
+  }
+
+  isVouchedForBy(origin: string): boolean {
+    return origin === this.finalOrigin || this.policy.vouchesFor(origin, this.node)
   }
 }

@@ -3,7 +3,7 @@ import { type Start, type Visit, type VisitOutcome, walkTree } from '../site/wal
 import { isBotChallenge } from './bot-challenge.ts'
 import { FileChecker } from './file-checker.ts'
 import type { FileNode } from './file-node.ts'
-import { scopeOf } from './file-scope.ts'
+import { ScopeOfFile } from './file-scope.ts'
 import { nearNameOf } from './near-names.ts'
 import { Probes } from './probes.ts'
 import type { AuditRun } from './run.ts'
@@ -20,7 +20,7 @@ export async function readTree(run: AuditRun, starts: readonly Start[]): Promise
   for await (const visit of walkTree(target, starts)) {
     const node = nodes.of(visit.file)
     await policy.load(new URL(node.url).origin)
-    node.scope = scopeOf(visit, run)
+    node.scope = new ScopeOfFile(visit, run)
     const checker = new FileChecker(run, node, node.scope)
     const outcome = await visit.read(checker)
     await checker.ready()
@@ -40,7 +40,7 @@ export async function readTree(run: AuditRun, starts: readonly Start[]): Promise
   }
   markLoops(nodes.all)
   for (const { isIndex, scope, listings, url } of nodes.all) {
-    if (isIndex && scope) engine.emit('index', { ...scope, listings, place: () => ({ file: url }) })
+    if (isIndex && scope) engine.emit('index', { scope, listings, place: () => ({ file: url }) })
   }
   await probes.send()
 }

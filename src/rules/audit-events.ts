@@ -2,6 +2,7 @@ import type { PageFacts } from '../formats/html/page-facts.ts'
 import type { Fault } from '../formats/read/faults.ts'
 import type { ReadResult } from '../formats/read/types.ts'
 import type { Hop, Outcome } from '../model/delivery.ts'
+import type { FileScope } from './events.ts'
 import type { Subject } from './subject.ts'
 
 export interface ReplyFacts extends Subject {
@@ -45,11 +46,9 @@ export interface Listing extends Subject {
 }
 
 export interface IndexFacts extends Subject {
-  readonly origin: string
-  readonly folder: string
+  readonly scope: FileScope
   /** Its children that have a URL. */
   readonly listings: readonly Listing[]
-  isVouchedForBy(origin: string): boolean
 }
 
 export interface RobotsFacts extends Subject, Outcome {

@@ -17,6 +17,7 @@ export interface Folder {
   readonly namedFile?: string
 }
 
+const CHUNK_BYTES = 256 * 1024
 const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ELOOP'])
 
 /** A folder, read as a static host would serve it at `site`. Nothing outside it is ever read. */
@@ -85,7 +86,7 @@ export async function findFile(folder: Folder, name: string): Promise<{ realPath
 function fileReply(url: string, realPath: string, path: string): Reply {
   let stream: ReadStream | undefined
   async function* body(): AsyncGenerator<Uint8Array> {
-    stream = createReadStream(realPath)
+    stream = createReadStream(realPath, { highWaterMark: CHUNK_BYTES })
     yield* stream
   }
   return { ...emptyReply(url, 200), body: body(), path, close: () => void stream?.destroy() }

@@ -14,14 +14,14 @@ export const childOutOfScope = defineRule({
   create(context) {
     const whyUnreachable = unreachableOrigins(context)
     return {
-      index(facts) {
-        for (const listing of facts.listings) {
+      index({ scope, listings }) {
+        for (const listing of listings) {
           const { url } = listing.file
           const { origin } = new URL(url)
-          if (isInFolder(url, facts.folder) || whyUnreachable(origin)) continue
-          if (origin === facts.origin)
-            context.report(listing, { detail: `outside ${facts.folder.slice(origin.length)}` })
-          else if (!facts.isVouchedForBy(origin)) context.report(listing, { detail: `not on ${facts.origin}` })
+          if (isInFolder(url, scope.folder) || whyUnreachable(origin)) continue
+          if (origin === scope.origin)
+            context.report(listing, { detail: `outside ${scope.folder.slice(origin.length)}` })
+          else if (!scope.isVouchedForBy(origin)) context.report(listing, { detail: `not on ${scope.origin}` })
         }
       },
     }

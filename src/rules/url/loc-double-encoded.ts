@@ -4,6 +4,7 @@ import { defineRule } from '../rule.ts'
 const ESCAPED_TWICE = /&(?:amp|apos|quot|lt|gt|#\d+|#x[0-9a-f]+);/i
 // An encoded UTF-8 sequence or space, encoded again. A lone `%25` may be a true percent sign, as in `50%25cashback`.
 const ENCODED_TWICE = /%25(?:[c-f][0-9a-f]%25[89ab][0-9a-f]|2[0-9cf]|3[adf])/i
+const MAY_BE_EITHER = /%25|;/
 
 export const locDoubleEncoded = defineRule({
   id: 'loc-double-encoded',
@@ -16,6 +17,7 @@ export const locDoubleEncoded = defineRule({
   create: ({ report }) => ({
     unusualUrl(facts) {
       const { loc } = facts.entry
+      if (!MAY_BE_EITHER.test(loc)) return
       // A query may carry a whole encoded URL as a value, where `%2520` and `%252F` are right.
       const path = loc.split('?', 1)[0] as string
       const carriesUrl = /=(?:https?%3a|%2f)/i.test(loc)

@@ -1,5 +1,6 @@
 import { kindOf } from '../../model/entry.ts'
 import { Fingerprint, FingerprintMap } from '../../model/fingerprints.ts'
+import { parseUrl } from '../../model/url.ts'
 import { defineRule } from '../rule.ts'
 
 const FEED = 16
@@ -13,10 +14,11 @@ export const locDuplicate = defineRule({
   when: 'A URL is listed twice, in one file or across files. A page repeated in a feed or in a news, image or video sitemap is fine.',
   why: 'A URL that is listed twice inflates the counts. In a paged source it often stands in for one that was skipped.',
   fix: 'List each page once, and give paged queries a stable order.',
-  create({ report }) {
+  create({ report, site }) {
     // For each URL: the kinds it was listed as, and above those bits the last file that listed it.
     const seen = new FingerprintMap()
     const fingerprint = new Fingerprint()
+    const siteOrigin = parseUrl(site.url)?.origin
     const fileNames: string[] = []
     return {
       url(facts) {
@@ -26,7 +28,8 @@ export const locDuplicate = defineRule({
         fileNames[file.id] ??= facts.place().file
         const kind = file.isFeed ? FEED : kindOf(entry)
         const listing = (file.id << KIND_BITS) | kind
-        const before = seen.set(fingerprint.of(url.href), listing)
+        const sharedPrefix = url.origin === siteOrigin ? url.origin.length : 0
+        const before = seen.set(fingerprint.of(url.href, sharedPrefix), listing)
         if (before === 0) return
         seen.set(fingerprint, listing | (before & KINDS))
         const otherFile = before >> KIND_BITS
