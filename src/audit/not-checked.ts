@@ -1,5 +1,5 @@
 import { whyNotPublic } from '../model/host.ts'
-import { countOf, formatNumber } from '../model/text.ts'
+import { countOf, formatNumber, shorten } from '../model/text.ts'
 import type { FileNode } from './file-node.ts'
 import type { AuditRun } from './run.ts'
 
@@ -10,7 +10,7 @@ export function gapsOf(run: AuditRun, hasSeenAll: boolean): string[] {
   const absence = 'Return links between language versions and unlisted pages, since not every sitemap was read.'
   return [
     ...unreadFiles(run),
-    ...(hasSeenAll ? [] : [absence]),
+    ...(hasSeenAll || run.nodes.all.length === 0 ? [] : [absence]),
     ...unreadRobots(run),
     ...unfetchedPages(run),
     ...onlyLive(run),
@@ -21,7 +21,7 @@ function unreadFiles({ nodes, target }: AuditRun): string[] {
   const unread = nodes.all.filter((node) => node.outcome?.problem !== undefined)
   const barred = unread.filter((node) => node.outcome?.failure?.kind === 'not-allowed')
   const failed = unread.filter((node) => node.outcome?.failure?.kind !== 'not-allowed')
-  const example = ([first]: FileNode[]): string => `${first?.url}: ${first?.outcome?.problem}`
+  const example = ([first]: FileNode[]): string => `${shorten(first?.url ?? '')}: ${first?.outcome?.problem}`
   const hint = target.folder
     ? 'A local audit reads only the folder; check --site.'
     : `Pass --allow-host${target.isPreview ? '' : ', or --site if the target is a preview of that site'}.`
@@ -38,7 +38,13 @@ function unreadRobots({ policy, target }: AuditRun): string[] {
   const others = policy.unreadOrigins.filter(
     (origin) => origin !== site.origin && !whyNotPublic(new URL(origin).hostname),
   )
-  const names = others.slice(0, MOST_NAMED).join(', ') + (others.length > MOST_NAMED ? ' and others' : '')
+  const names =
+    others
+      .slice(0, MOST_NAMED)
+      .map((origin) => shorten(origin))
+      .join(', ') + (others.length > MOST_NAMED ? ' and others' : '')
+  const hint =
+    folder || target.isPreview ? '' : ' Pass --allow-host, or --site if the target is a preview of that site.'
   const own = policy.files.find((file) => file.url === `${site.origin}/robots.txt`)
   const reason = site.basePath === '/' ? 'the folder has none' : 'it lies above the base path'
   return [
@@ -46,7 +52,7 @@ function unreadRobots({ policy, target }: AuditRun): string[] {
     own?.failure?.kind === 'not-allowed' &&
       !folder &&
       `The site's robots.txt, which redirects to ${own.finalUrl}. Pass --allow-host.`,
-    others.length > 0 && `The robots.txt of ${names}, which could allow this sitemap to list URLs there.`,
+    others.length > 0 && `The robots.txt of ${names}, which could allow this sitemap to list URLs there.${hint}`,
   ].filter((sentence) => sentence !== false)
 }
 

@@ -3,6 +3,7 @@ import { detached, shorten } from '../model/text.ts'
 import type { Occurrence, Rule } from './rule.ts'
 
 const MOST_CAUSES = 3
+const LONGEST_TEXT = 2000
 const SEVERITY_ORDER: readonly Severity[] = ['error', 'warning', 'info']
 
 interface Tally {
@@ -30,7 +31,7 @@ export class Findings {
     tally.files.add(place.file)
     const message = occurrence.message ?? rule.why
     if (tally.messages.size < MOST_CAUSES && !tally.messages.has(message)) {
-      tally.messages.add(message)
+      tally.messages.add(shorten(message, LONGEST_TEXT))
       tally.fixes.add(occurrence.fix ?? rule.fix)
     }
     if (tally.places.length < this.mostPlaces) tally.places.push(keepable(place, occurrence.detail))
@@ -73,6 +74,6 @@ export function keepable(place: Place, detail: string | undefined): Place {
   const kept: Place = { ...place }
   if (place.loc) kept.loc = detached(shorten(place.loc.replace(/^(\w+:\/\/)[^/?#]*@/, '$1***@'), 300))
   else delete kept.loc
-  if (detail !== undefined) kept.detail = detached(detail)
+  if (detail !== undefined) kept.detail = detached(shorten(detail, LONGEST_TEXT))
   return kept
 }

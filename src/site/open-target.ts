@@ -17,5 +17,5 @@ export async function openTarget(given: string | URL, options: TargetOptions = {
   if (text === '') throw new UsageError('The target is empty. Give a site URL, a sitemap URL, a folder or a file.')
   const site = options.site === undefined ? undefined : parseSite(options.site)
   if (/^https?:\/\//i.test(text)) return openLive(text, site, options)
-  return openLocal(text.startsWith('file:///') ? fileURLToPath(text) : text, site)
+  return openLocal(/^file:\/\/\/(?!.*%2f)/i.test(text) ? fileURLToPath(text) : text, site)
 }

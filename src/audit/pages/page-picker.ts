@@ -34,6 +34,8 @@ export class PagePicker {
   readonly skipped = { noFile: 0, elsewhere: 0, disallowed: 0 }
   /** The HTML files that a listed URL leads to. */
   readonly listedFiles = new Set<string>()
+  /** Whether any entry had a URL at all. */
+  hasSeenUrl = false
   private readonly target: Target
   private readonly policy: CrawlPolicy
   private recent = { origin: '', isReachable: false }
@@ -47,6 +49,7 @@ export class PagePicker {
 
   offer({ url, line, column, harm }: CurrentEntry, node: FileNode): void {
     if (url === undefined || this.plan.wanted === 0) return
+    this.hasSeenUrl = true
     const lacksFile = !this.markFile(url) && !this.plan.expectsEveryPage
     if (harm === HARM.dropped) return
     if (!this.isReachable(url)) this.skipped.elsewhere++

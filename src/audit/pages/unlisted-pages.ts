@@ -8,6 +8,8 @@ import { readHtml } from './look-at-page.ts'
 /** Puts each HTML file of a folder that no entry leads to before the rules. */
 export async function checkUnlistedPages(run: AuditRun): Promise<void> {
   const { target, picker, policy, engine } = run
+  // With no URL listed at all, the cause has its own finding, and every page would repeat it.
+  if (!picker.hasSeenUrl) return
   const { site } = target
   const files = [...(picker.plan.htmlFiles ?? [])].filter((file) => !picker.listedFiles.has(file))
   for await (const [file, reply] of fetchAhead(files, (file) => target.get(site.url + encodePath(file)))) {

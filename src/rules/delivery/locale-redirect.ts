@@ -8,6 +8,7 @@ export function gainsLocale({ url, finalUrl, redirects }: FileFacts): boolean {
   const asked = new URL(url).pathname
   return [...redirects.map((hop) => hop.url), finalUrl].some((later) => {
     const segments = new URL(later).pathname.split('/')
+    if (segments.length !== asked.split('/').length + 1) return false
     return segments.some(
       (segment, index) =>
         segments.toSpliced(index, 1).join('/') === asked && !hreflangProblem(segment.replace('_', '-')),

@@ -16,12 +16,9 @@ import {
 } from '../support.ts'
 
 const A = `${SITE}/a`
-const padded = (bytes) => {
-  const xml = urlset(A)
-  const padding = bytes - xml.length
-  const filler = `<!--${' '.repeat(2 ** 20 - 7)}-->`
-  return xml.replace('</urlset>', `${filler.repeat(padding / 2 ** 20)}${' '.repeat(padding % 2 ** 20)}</urlset>`)
-}
+const padded = (loc, bytes) =>
+  Buffer.concat([Buffer.from(`${loc}\n`), Buffer.alloc(bytes, `${' '.repeat(9999)}\n`)], bytes)
+const ofSize = (bytes) => auditFolder({ 'sitemap.txt': padded(A, bytes) })
 const list = (count) => auditFolder({ 'sitemap.txt': times(count, (number) => `${SITE}/p${number}`).join('\n') })
 const nested = (depth) => url(A, `${'<x:a xmlns:x="urn:x">'.repeat(depth)}${'</x:a>'.repeat(depth)}`)
 
@@ -70,15 +67,16 @@ testRules({
   },
   'file-too-many-urls': { fires: () => list(50_001), buckets: [0, 50_001, 0], quiet: () => list(50_000) },
   'file-too-big': {
-    fires: () => auditXml(padded(52_428_801)),
+    fires: () => ofSize(52_428_801),
     buckets: [0, 1, 0],
-    quiet: () => auditXml(padded(52_428_800)),
+    quiet: () => ofSize(52_428_800),
     quietAlso: ['file-heavy'],
   },
   'file-heavy': {
-    fires: () => auditLive((origin) => ({ '/sitemap.xml': padded(4_600_000).replace(SITE, origin) })),
+    fires: () =>
+      auditLive((origin) => ({ '/robots.txt': `Sitemap: ${origin}/a.txt`, '/a.txt': padded(origin, 4_600_000) })),
     buckets: [1, 0, 0],
-    quiet: () => auditXml(padded(4_600_000)),
+    quiet: () => ofSize(4_600_000),
   },
   'limit-passed': {
     fires: () => auditEntries(`${SITE}/b`, nested(200)),

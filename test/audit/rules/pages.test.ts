@@ -100,3 +100,7 @@ test('pages that robots.txt disallows, for Googlebot or for us, are not fetched'
   expect(bucketsOf(await audit(site.origin, { pages: 'all' }))).toEqual([2, 0, 1])
   expect(['/a', '/b', '/c'].map((path) => site.asked(path).length)).toEqual([0, 0, 1])
 })
+
+test('an unset site URL is one finding, and not also a page that is unlisted', async () => {
+  expect(rulesOf(await auditFolder({ 'sitemap.xml': urlset('None'), 'index.html': page() }))).toEqual(['loc-invalid'])
+})
