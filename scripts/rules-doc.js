@@ -1,0 +1,37 @@
+// Writes docs/rules.md from the rule files: npm run build && node scripts/rules-doc.js
+import { writeFileSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
+import { BASIS_TEXT } from '../dist/report/finding-text.js'
+import { RULES_BY_SUBJECT } from '../dist/rules/all-rules.js'
+
+const EFFECTS = { none: 'none', 'at-risk': 'at risk', dropped: 'dropped' }
+
+const INTRODUCTION = `# Rules
+
+<!-- Made from src/rules/ by scripts/rules-doc.js. Edit the rule, then run the script. -->
+
+\`audit\` runs every rule outside [Change](#change). \`generate\` runs those about single entries, and those under Change
+are its guard and \`diff\`'s. \`mapwright explain <rule>\` prints one rule in the terminal.
+
+- **Severity** decides the exit code. Change it in the config, as \`rules: { 'lastmod-uniform': 'off' }\`.
+- **Effect** is the [bucket](audit.md#the-three-buckets) that the rule puts the affected URLs in.
+- **Basis** says how sure the rule is.`
+
+/** Outside code spans, the characters that Markdown would read as markup stay text. */
+const escaped = (text) => text.replace(/`[^`]*`|[*_<>[\]&\\]/g, (match) => (match.length > 1 ? match : `\\${match}`))
+
+function section({ id, severity, effect = 'none', basis, when, why, fix }) {
+  const facts = `Severity: ${severity}. Effect: ${EFFECTS[effect]}. Basis: ${BASIS_TEXT[basis]}.`
+  return `### ${id}\n\n${facts}\n\n- **When:** ${escaped(when)}\n- **Why:** ${escaped(why)}\n- **Fix:** ${escaped(fix)}`
+}
+
+export function rulesDoc() {
+  const subjects = Object.entries(RULES_BY_SUBJECT).flatMap(([subject, rules]) => [
+    `## ${subject}`,
+    ...rules.map(section),
+  ])
+  return `${[INTRODUCTION, ...subjects].join('\n\n')}\n`
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url))
+  writeFileSync(new URL('../docs/rules.md', import.meta.url), rulesDoc())

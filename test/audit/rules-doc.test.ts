@@ -1,0 +1,17 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { rulesDoc } from '../../scripts/rules-doc.js'
+
+const idsIn = (text) => [...text.matchAll(/^### (.+)$/gm)].map(([, id]) => id).sort()
+
+test('docs/rules.md is current; node scripts/rules-doc.js writes it', () => {
+  expect(readFileSync('docs/rules.md', 'utf8').replaceAll('\r\n', '\n')).toBe(rulesDoc())
+})
+
+test('every rule file is in the list of all rules', () => {
+  const sources = readdirSync('src/rules', { recursive: true }).filter((name) => name.endsWith('.ts'))
+  const defined = sources.flatMap(
+    (name) => /^ {2}id: '(.+)',/m.exec(readFileSync(`src/rules/${name}`, 'utf8'))?.[1] ?? [],
+  )
+  expect(idsIn(rulesDoc())).toEqual(defined.sort())
+})
