@@ -6,7 +6,7 @@ import { html, type Markup } from './markup.ts'
 const BUCKETS = [
   { key: 'ok', name: 'OK', meaning: 'No check found a reason to skip these.' },
   { key: 'atRisk', name: 'At risk', meaning: 'Some search engines refuse these, or the evidence conflicts.' },
-  { key: 'dropped', name: 'Dropped', meaning: 'Crawlers cannot use these, or are told not to.' },
+  { key: 'dropped', name: 'Dropped', meaning: 'These are broken, or crawlers are told to leave them out.' },
 ] as const
 
 export function summary(report: AuditReport): Markup {
