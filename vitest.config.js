@@ -1,9 +1,20 @@
+import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/e2e/**'], testTimeout: 60_000 } },
+      // Loading the package once for each worker, not for each file, halves the time.
+      {
+        test: {
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/e2e/**'],
+          testTimeout: 60_000,
+          isolate: false,
+          maxWorkers: Math.min(availableParallelism(), 8),
+        },
+      },
       {
         test: {
           name: 'e2e',
