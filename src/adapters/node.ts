@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { UsageError } from '../model/errors.ts'
 import type { SitemapHandler } from '../serve/handler.ts'
+import type { Reply } from '../serve/replies.ts'
 
 export type NodeListener = (
   request: IncomingMessage,
@@ -8,22 +9,39 @@ export type NodeListener = (
   next?: (error?: unknown) => void,
 ) => void
 
+type Handler = (request: Request) => Response | Promise<Response>
+
 /** For `http.createServer`, and as middleware for Express or Connect, which go on with any path that is no sitemap. */
-export function toNodeListener(handler: SitemapHandler): NodeListener {
-  if (typeof handler?.reply !== 'function') {
+export function toNodeListener(handler: SitemapHandler | Handler): NodeListener {
+  if (typeof handler !== 'function') {
     throw new UsageError('toNodeListener takes what createHandler gives: toNodeListener(createHandler(config)).')
   }
+  const own = 'reply' in handler ? handler : undefined
   return (request, response, next) => {
+    const { method = 'GET', headers } = request
     const pathname = pathOf(request)
-    if (next && !handler.handles(pathname)) return next()
-    handler
-      .reply(request.method ?? 'GET', pathname, request.headers['if-none-match'])
+    if (next && own?.handles(pathname) === false) return next()
+    const pending = own ? own.reply(method, pathname, headers['if-none-match']) : replyOf(handler, request, pathname)
+    pending
       .then(({ status, headers, body }) => {
+        // A wrapped handler can tell a path of others only by its answer.
+        if (next && !own && status === 404) return next()
         // Other middleware, such as a timeout, may have answered meanwhile.
         if (!response.headersSent) response.writeHead(status, headers).end(body ?? undefined)
       })
-      .catch((error) => response.destroy(error))
+      .catch((error) => (next ? next(error) : response.destroy(error)))
   }
+}
+
+/** For a handler that the user has wrapped. The request's body is left unread, for whoever comes next. */
+async function replyOf(handler: Handler, request: IncomingMessage, pathname: string): Promise<Reply> {
+  const headers = Object.entries(request.headersDistinct).map(([name, values = []]) => [name, values.join(', ')])
+  const query = /\?.*/.exec(request.url ?? '')?.[0] ?? ''
+  const response = await handler(
+    new Request(`http://localhost${pathname}${query}`, { method: request.method, headers }),
+  )
+  const body = new Uint8Array(await response.arrayBuffer())
+  return { status: response.status, headers: Object.fromEntries(response.headers), body }
 }
 
 /** Express cuts the mount path from `url`, and a proxy may send a whole URL. */

@@ -37,6 +37,17 @@ test.each(['/', '/docs'])('Express, with the listener at %s, goes on with the pa
   expect(await (await fetch(`${origin}/docs/form`, { method: 'POST', body: 'kept' })).text()).toBe('kept')
 })
 
+test('a wrapped handler is served too, and Express goes on after its 404', async () => {
+  const { handler, text } = served(GROUPS)
+  const wrapped = (request) =>
+    request.headers.has('x-refuse') ? new Response(null, { status: 403 }) : handler(request)
+  const app = express().use(toNodeListener(wrapped), (_, response) => response.sendStatus(201))
+  const { origin } = await startServer(app)
+  expect(await (await fetch(`${origin}/sitemap.xml`)).text()).toBe(await text('sitemap.xml'))
+  expect((await fetch(`${origin}/sitemap.xml`, { headers: { 'x-refuse': '1' } })).status).toBe(403)
+  expect((await fetch(`${origin}/guide`)).status).toBe(201)
+})
+
 test('a config in place of a handler is refused', () => {
   expect(() => toNodeListener({ site: SITE })).toThrow('toNodeListener(createHandler(config))')
 })
