@@ -14,7 +14,7 @@ test.each([
   ['2025-03-04T23:59:59', '2025-03-04'],
   ['2025-03-04T03:04Z', '2025-03-04T03:04:00Z'],
   ['2025-03-04T10:00:00+0100', '2025-03-04T10:00:00+01:00'],
-  ['2025-03-04 10:00:00+00', '2025-03-04T10:00:00+00:00'],
+  ['2025-03-04 10:00:00+02', '2025-03-04T10:00:00+02:00'],
   ['Fri, 25 Jul 2025 13:35:29 GMT', '2025-07-25T13:35:29Z'],
   ['Fri Jul 25 2025 13:35:29 GMT+0200 (Central European Summer Time)', '2025-07-25T13:35:29+02:00'],
   ['March 4, 2025', '2025-03-04'],
@@ -97,4 +97,14 @@ describe.each([{}, { gzip: true }])("a child's date in the index, with %j", (opt
     await write({ ...options, out, groups: { dated: dated.slice(1), bare: ['/c'] } })
     expect(indexDates(out)).toEqual({ ...first, [`sitemap-dated-0${ending}`]: '2025-06-15T15:06:40Z' })
   })
+})
+
+test.each([
+  ['0,8', '0.8'],
+  ['8.00E-01', '0.8'],
+  ['０.５', '0.5'],
+  [0.1 + 0.2, '0.3'],
+  [1e-9, '0'],
+])('priority %s is written as %s', async (priority, written) => {
+  expect((await write({ source: [{ loc: '/', priority }] })).xml).toContain(`<priority>${written}<`)
 })

@@ -161,3 +161,14 @@ test('a page may also stand in an image, video or news group, but only once in e
   expect(namesIn(out)).not.toContain('sitemap-again-0.xml')
   expect(locsIn(readText(out, 'sitemap-pages-0.xml'))).toEqual([`${SITE}/a`])
 })
+
+test('an accent apart from its letter is kept, since that is a URL of its own, and the run says so', async () => {
+  const { locs, report } = await write({ source: ['/cafe\u0301'] })
+  expect(locs).toEqual([`${SITE}/cafe%CC%81`])
+  expect(report.notes.join()).toContain('NFD')
+})
+
+test('nested pages are refused, while an empty list under a foreign key loses nothing', async () => {
+  expect((await failureOf({ source: [{ loc: '/a', children: [{ loc: '/b' }] }] })).message).toContain('flat list')
+  expect((await write({ source: [{ loc: '/a', children: [], alternateRefs: [] }] })).locs).toEqual([`${SITE}/a`])
+})

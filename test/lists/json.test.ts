@@ -16,6 +16,7 @@ describe.each(['list.json', 'list.jsonl'])('%s', (name) => {
       'replies of an API': [[ITEMS[0]], [ITEMS[1]], []].map((items) => JSON.stringify({ items })).join('\n'),
       'one entry a line': `# export\n${lines().replace('\n', '\r\n\r\n')}\n`,
       'lines with commas': `${lines().replace('\n', ',\n')},`,
+      'another name for the date': '[{"url":"/a","updated_at":"2024-03-04"},{"url":"/b","edited":true}]',
       'indented entries': lines(2),
       'other names for the URL': '[{"permalink":"/a","lastModified":"2024-03-04"},{"address":"1 Main St","path":"/b"}]',
     }),

@@ -42,6 +42,7 @@ export function fieldReader({ what, names, synonyms = {}, refused = {} }: Vocabu
     for (const key in given) {
       const name = nameByKey.get(key) ?? nameOf(key)
       if (name === key || isAbsent(given[key])) continue
+      if (name === '' && Array.isArray(given[key]) && given[key].length === 0) continue
       if (name === '') throw new Misshapen(`the key \`${key}\` would be lost; use ${refusals.get(fold(key))}`)
       // Read through the prototype too, where database models keep their getters.
       if (fields === given) fields = Object.fromEntries(names.map((own) => [own, given[own]]))

@@ -52,6 +52,7 @@ export class LocResolver {
   private respelledPage(text: string): ParsedUrl | undefined {
     const absolute = this.absolute(text)
     if (absolute?.includes('#')) this.repairs.note('fragment', text)
+    if (absolute !== undefined && /[\u0300-\u036f\u3099\u309a]/.test(absolute)) this.repairs.note('split-accent', text)
     return absolute === undefined ? undefined : parseUrl(absolute)
   }
 

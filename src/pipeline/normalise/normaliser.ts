@@ -28,6 +28,7 @@ const entryFields = fieldReader({
     links: '`alternates: [{ hreflang, href }]`',
     alternaterefs: '`alternates: [{ hreflang, href }]`',
     alternatives: '`alternates: [{ hreflang, href }]`',
+    children: 'one entry for each page, in a flat list',
     img: '`images`',
     image: '`images`',
     video: '`videos`',

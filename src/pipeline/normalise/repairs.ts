@@ -4,6 +4,8 @@ const MESSAGES = {
   fragment: (count: number): string => `Removed the # part, which crawlers ignore, from ${countOf(count, 'URL')}`,
   'forbidden-character': (count: number): string =>
     `Removed characters that XML forbids from ${countOf(count, 'text')}`,
+  'split-accent': (count: number): string =>
+    `An accent is stored apart from its letter (Unicode NFD, as in macOS file names) in ${countOf(count, 'URL')}. That is another URL than the usual spelling and was kept as given, so check that the site serves it`,
   'base-path-twice': (count: number): string =>
     `Paths are put under the site's base path, and ${countOf(count, 'path')} already started with it; if it now shows twice, leave it out of the paths`,
 }

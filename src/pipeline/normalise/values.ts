@@ -27,8 +27,12 @@ export class Values {
 
   /** Spreadsheets in many countries write 0,8. */
   decimal(name: string, value: unknown): string | undefined {
-    if (typeof value === 'number' && value > 0 && value < 1e-6) return value.toFixed(7)
-    return this.text(name, value)?.replace(/^(\d+),(\d{1,2})$/, '$1.$2')
+    const text = this.text(name, value)
+      ?.normalize('NFKC')
+      .replace(/^(\d+),(\d{1,2}|\d+e.+)$/i, '$1.$2')
+    // The schema takes no exponent, and promises only 18 digits.
+    const needsRounding = text !== undefined && /^[\d.]+e[+-]?\d+$|^\d\.\d{16,}$/i.test(text)
+    return needsRounding && Number(text) < 10 ? String(Number(Number(text).toFixed(6))) : text
   }
 
   yesNo(name: string, value: unknown): string | undefined {

@@ -2,7 +2,7 @@ import { JSONParser, type ParsedElementInfo, TokenType } from '@streamparser/jso
 import { isMapwrightError, messageOf, UsageError } from '../../model/errors.ts'
 import type { Batch } from '../../model/source.ts'
 import { quote } from '../../model/text.ts'
-import { hasUrlKey, isListKey, keyPath, showsList, withUrlKey } from './json-item.ts'
+import { hasUrlKey, isListKey, keyPath, showsList, withOurKeys } from './json-item.ts'
 import { batchOf, LIST_LIMITS, type List, listError, optionHint } from './list.ts'
 import { tooLong } from './text.ts'
 
@@ -127,7 +127,7 @@ class JsonDocument {
   }
 
   private add(item: unknown, line: number): void {
-    this.items.push(withUrlKey(this.list, item))
+    this.items.push(withOurKeys(this.list, item))
     this.itemLines.push(line)
     this.lengthSinceItem = 0
   }

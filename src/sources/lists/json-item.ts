@@ -1,7 +1,7 @@
 import { isItemMark, unreadable } from '../../model/source.ts'
 import { quote } from '../../model/text.ts'
 import type { List } from './list.ts'
-import { isUrlName, looksLikeUrl, plainName, urlNameRank } from './names.ts'
+import { isUrlName, LASTMOD_NAMES, looksLikeUrl, plainName, urlNameRank } from './names.ts'
 
 const DETAILS_OF_AN_ENTRY = /^(?:images?|img|videos?|alternates?|alternaterefs|hreflangs?|foreign)$/
 
@@ -22,9 +22,25 @@ function urlKeyOf(item: Record<string, unknown>, column: string | number | undef
   return keys.filter(isUrlKey).sort((first, second) => urlNameRank(first) - urlNameRank(second))[0]
 }
 
-/** The item with its URL under `loc`, where it has it under another key such as `permalink`. */
-export function withUrlKey({ options: { column } }: List, item: unknown): unknown {
+/** The item with its URL and date under our keys, where it has them under others such as `permalink` and `updated_at`. */
+export function withOurKeys(list: List, item: unknown): unknown {
   if (!isRecord(item)) return item
+  return withUrlKey(list, item.lastmod === undefined && item.lastModified === undefined ? withDateKey(item) : item)
+}
+
+function withDateKey(item: Record<string, unknown>): Record<string, unknown> {
+  const keys = Object.keys(item).filter((key) => isDateKey(key) && item[key] && typeof item[key] !== 'boolean')
+  if (keys.length <= 1) return keys.length === 0 ? item : { ...item, lastmod: item[keys[0] as string] }
+  return {
+    ...unreadable(`More than one key may be lastmod: ${keys.map(quote).join(', ')}. Name the right one "lastmod".`),
+  }
+}
+
+function isDateKey(key: string): boolean {
+  return /mod|upd|chang|edit/i.test(key) && LASTMOD_NAMES.test(plainName(key))
+}
+
+function withUrlKey({ options: { column } }: List, item: Record<string, unknown>): unknown {
   if (column === undefined && (item.url !== undefined || item.loc !== undefined)) return item
   if (isItemMark(item)) return item
   const urlKey = urlKeyOf(item, column)

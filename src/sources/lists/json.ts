@@ -1,6 +1,6 @@
 import { messageOf } from '../../model/errors.ts'
 import { type Batch, unreadable } from '../../model/source.ts'
-import { hasUrlKey, withUrlKey } from './json-item.ts'
+import { hasUrlKey, withOurKeys } from './json-item.ts'
 import { batchOf, type List } from './list.ts'
 import { type Lines, linesOf, openText } from './text.ts'
 
@@ -47,7 +47,7 @@ function batchOfLines(list: List, { lines, firstLine }: Lines): Batch {
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] as string
     if (line[0] !== '{' && NO_ENTRY.test(line)) continue
-    items.push(withUrlKey(list, itemOf(line)))
+    items.push(withOurKeys(list, itemOf(line)))
     itemLines.push(firstLine + index)
   }
   return batchOf(list, items, itemLines)

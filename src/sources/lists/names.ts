@@ -13,6 +13,9 @@ const URL_NAMES = [
   /^(?:links?|href|location|pages?|landingpages?|(?:page|url)?paths?|pathname|routes?|slugs?|canonical(?:url)?)$/,
 ]
 
+export const LASTMOD_NAMES =
+  /^(?:date|post|page)?(?:last)?(?:mod|modified|modification|updated?|changed?|edited)(?:at|on)?(?:date|time|datetime)?(?:utc|gmt)?$/
+
 /** 0 for the surest name of a URL column, and Infinity for a name that is none. */
 export function urlNameRank(name: string): number {
   const plain = plainName(name)

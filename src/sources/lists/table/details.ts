@@ -1,6 +1,6 @@
 import type { Alternate } from '../../../model/entry.ts'
 import { type List, listError } from '../list.ts'
-import { looksLikeDate, looksLikeUrl, plainName } from '../names.ts'
+import { LASTMOD_NAMES, looksLikeDate, looksLikeUrl, plainName } from '../names.ts'
 import { type Column, cellOf, labelOf, mostly, type Row } from './row.ts'
 
 export interface TableEntry {
@@ -12,8 +12,6 @@ export interface TableEntry {
   alternates?: Alternate[]
 }
 
-const LASTMOD_NAMES =
-  /^(?:date|post|page)?(?:last)?(?:mod|modified|modification|updated?|changed?|edited)(?:at|on)?(?:date|time|datetime)?(?:utc|gmt)?$/
 const CHANGEFREQ_NAMES = /^(?:change|update)?freq(?:uency)?$/
 const UNREAD_NAMES = /^(?:date|datum|alternates?|hreflangs?|videos?|news|video.*(?:url|loc))$/
 
