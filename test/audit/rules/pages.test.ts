@@ -9,6 +9,7 @@ import {
   liveSite,
   page,
   redirect,
+  rulesOf,
   SITE,
   testRules,
   times,
