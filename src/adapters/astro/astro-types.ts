@@ -46,12 +46,18 @@ export interface BuiltContext {
   readonly logger: AstroLogger
 }
 
+/** What the server will route by. A pattern is the source of a regular expression. */
+export interface ServerManifest {
+  readonly routes: readonly { readonly routeData: { readonly component: string; pattern: string } }[]
+}
+
 export interface AstroIntegration {
   name: string
   hooks: {
     'astro:config:setup': (context: SetupContext) => Promise<void>
     'astro:routes:resolved': (context: { routes: readonly AstroRoute[] }) => Promise<void>
     'astro:config:done': (context: { config: AstroConfig; logger: AstroLogger }) => Promise<void>
+    'astro:build:ssr': (context: { manifest: ServerManifest }) => void
     'astro:build:generated': (context: BuiltContext) => Promise<void>
     'astro:build:done': (context: BuiltContext) => Promise<void>
   }

@@ -2,6 +2,7 @@ import { isMapwrightError } from '../../model/errors.ts'
 import type { AstroIntegration } from './astro-types.ts'
 import { withoutFlags } from './flags.ts'
 import { type AstroOptions, Integration, NAME } from './integration.ts'
+import { dropSlashFromRoutes } from './served-route.ts'
 
 export type { AstroOptions }
 
@@ -16,6 +17,7 @@ export default function mapwright(options: AstroOptions = {}): AstroIntegration 
         integration.routes = routes
       },
       'astro:config:done': ({ config, logger }) => plainly(() => integration.configure(config, logger)),
+      'astro:build:ssr': ({ manifest }) => dropSlashFromRoutes(manifest),
       'astro:build:generated': (context) => plainly(() => integration.finish(context, 'generated')),
       'astro:build:done': (context) => plainly(() => integration.finish(context, 'done')),
     },

@@ -11,7 +11,7 @@ import type { AstroConfig, AstroLogger, AstroRoute, BuiltContext, SetupContext }
 import { builtSite } from './built-site.ts'
 import { checkServable, finishServedSitemap } from './on-demand.ts'
 import { type Plan, planOf, withPages } from './plan.ts'
-import { routeModule, routePatterns } from './served-route.ts'
+import { ROUTE_FILE, routeModule, routePatterns } from './served-route.ts'
 import { writeSitemap } from './static-sitemap.ts'
 
 export interface AstroOptions extends Omit<Config, 'out'> {
@@ -22,7 +22,6 @@ export interface AstroOptions extends Omit<Config, 'out'> {
 }
 
 export const NAME = 'mapwright'
-const ROUTE_FILE = 'sitemap-route.mjs'
 
 /** One run of Astro, from its setup to the end of its build. */
 export class Integration {

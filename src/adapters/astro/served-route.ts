@@ -3,7 +3,10 @@ import { globSync } from 'tinyglobby'
 import type { Config } from '../../config/config.ts'
 import { UsageError } from '../../model/errors.ts'
 import { DEFAULTS } from '../../model/limits.ts'
+import type { ServerManifest } from './astro-types.ts'
 import { type Plan, settingsOf } from './plan.ts'
+
+export const ROUTE_FILE = 'mapwright-route.mjs'
 
 // The server is bundled before any page is built, so their list takes this text's place afterwards.
 const PLACEHOLDER = '@@MAPWRIGHT_PAGES@@'
@@ -13,6 +16,13 @@ const QUOTED_PLACEHOLDER = new RegExp(`(["'\`])${PLACEHOLDER}\\1`, 'g')
 export function routePatterns({ index = DEFAULTS.index, text, gzip }: Config): string[] {
   const endings = ['xml', ...(text ? ['txt'] : [])].map((ending) => (gzip ? `${ending}.gz` : ending))
   return [`/${index}`, ...endings.map((ending) => `/sitemap-[child].${ending}`)]
+}
+
+/** Under `trailingSlash: 'always'`, Astro 5 would answer for a child only at `/sitemap-0.xml/`. */
+export function dropSlashFromRoutes({ routes }: ServerManifest): void {
+  for (const { routeData } of routes) {
+    if (routeData.component.endsWith(ROUTE_FILE)) routeData.pattern = routeData.pattern.replace(/\\\/\$$/, '$')
+  }
 }
 
 /** The module behind the injected routes. It imports this package by name, so that Vite finds its dependencies. */

@@ -12,11 +12,13 @@ const GENERATORS = [
   ['hugo.{toml,yaml,json}', 'public'],
   ['{_config.yml,.eleventy.js,eleventy.config.*}', '_site'],
   ['mkdocs.yml', 'site'],
+  ['nuxt.config.*', '.output/public'],
   ['vite.config.*', 'dist'],
 ] as const
 
 export function staticSetup(project: Project, givenSite: string | undefined): Setup {
-  const expected = GENERATORS.find(([glob]) => project.files(glob).length > 0)?.[1]
+  const isSvelteKit = project.dependsOn('@sveltejs/kit')
+  const expected = isSvelteKit ? 'build' : GENERATORS.find(([glob]) => project.files(glob).length > 0)?.[1]
   const isBuilt = (folder: string): boolean => project.files(`${folder}/*.html`).length > 0
   const candidates = expected ? [expected, ...FOLDERS.slice(0, 5)] : FOLDERS
   const folder = candidates.find(isBuilt) ?? expected
@@ -44,7 +46,7 @@ export function staticSetup(project: Project, givenSite: string | undefined): Se
     ...common,
     found: `a static site in ${folder === '.' ? 'this folder' : `${folder}/`}`,
     imports: ["import { defineConfig, fromHtml } from 'mapwright'"],
-    source: `fromHtml(${literal(folder)})`,
+    source: `fromHtml(${literal(folder)}${isSvelteKit ? ', { cleanUrls: true }' : ''})`,
     steps: ['After each build, run `npx mapwright generate`.'],
   }
 }

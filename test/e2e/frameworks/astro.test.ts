@@ -1,0 +1,91 @@
+import { renameSync } from 'node:fs'
+import { join } from 'node:path'
+import { beforeAll, describe, expect, test } from 'vitest'
+import { installNode } from '../../support/node-version.ts'
+import { expectClean, installExample, listedPaths, SITE, suiteFolder } from './example-app.ts'
+
+const PAGES = ['/', '/about/', '/blog/first-light/', '/blog/gr%C3%B6%C3%9Fe/', '/fr/', '/fr/about/']
+const parent = suiteFolder()
+
+const preview = (port) => ['node_modules/.bin/astro', 'preview', '--host', '127.0.0.1', '--port', port]
+
+describe.each([
+  { name: 'Astro 5', astro: ['astro@5.18.2'], adapter: ['@astrojs/node@9.5.5'] },
+  { name: 'Astro 7 on Node 22', astro: [], adapter: [], node: 22 },
+])('$name', ({ astro, adapter, node }) => {
+  let app
+  let env
+
+  beforeAll(async () => {
+    env = node ? (await installNode(node, parent)).env : {}
+    app = await installExample('astro-site', parent, { packages: [...astro, '@astrojs/sitemap@3.7.8'], env })
+  })
+
+  const configured = (from, to) => ({ 'astro.config.js': app.read('astro.config.js').replace(from, to) })
+
+  test('with no options, lists the indexable pages with their locales', async () => {
+    const { output } = await app.build()
+    expect(output).toContain('9 URLs read: 6 written, 0 duplicate, 3 excluded (1 error-page, 1 redirect, 1 noindex)')
+    expect(await listedPaths(app, 'dist')).toEqual(PAGES)
+    expect(app.read('dist/sitemap.xml')).toContain(`hreflang="fr" href="${SITE}/fr/about/"`)
+    expectClean(await app.audit(await app.start(preview)), PAGES.length)
+  })
+
+  test('follows base, trailingSlash and build.format, and puts extra groups in the same index', async () => {
+    app.change(
+      configured(
+        'integrations: [mapwright()]',
+        `base: '/docs', trailingSlash: 'never', build: { format: 'file' },
+         integrations: [mapwright({ groups: { files: ['/feed.json'] } })]`,
+      ),
+    )
+    await app.build()
+    const paths = [...PAGES, '/feed.json'].map((path) => `/docs${path}`.replace(/\/$/, '')).sort()
+    expect(await listedPaths(app, 'dist', `${SITE}/docs`)).toEqual(paths)
+    const report = await app.audit(`${await app.start(preview)}/docs/sitemap.xml`, `${SITE}/docs`)
+    expectClean(report, paths.length)
+    expect(report.files.map(({ url }) => url.slice(SITE.length)).sort()).toEqual([
+      '/docs/sitemap-files-0.xml',
+      '/docs/sitemap-pages-0.xml',
+      '/docs/sitemap.xml',
+    ])
+  })
+
+  test('a source that fails fails the build', async () => {
+    app.change(
+      configured('mapwright()', "mapwright({ groups: { posts: () => Promise.reject(new Error('CMS down')) } })"),
+    )
+    const { code, output } = await app.tryBuild()
+    expect(code).toBe(1)
+    expect(output).toMatch(/group "posts".*CMS down/)
+  })
+
+  test('a move from @astrojs/sitemap keeps the index URL, and drops only the noindex page', async () => {
+    const ours = app.read('astro.config.js')
+    app.change({
+      ...configured("'mapwright/astro'", "'@astrojs/sitemap'"),
+      'mapwright.config.mjs': null,
+    })
+    await app.build()
+    renameSync(join(app.folder, 'dist'), join(app.folder, 'before'))
+    expect((await app.mapwright('init')).stdout).toContain('keeps its name, sitemap-index.xml')
+    app.change({ 'astro.config.js': ours })
+    await app.build()
+    const diff = (list) => app.mapwright('diff', 'before/sitemap-index.xml', 'dist/sitemap-index.xml', '--list', list)
+    expect(await diff('removed')).toMatchObject({ code: 0, stdout: `${SITE}/thanks/\n` })
+    expect(await diff('added')).toMatchObject({ code: 0, stdout: '' })
+  })
+
+  test('injected routes serve the built pages, and data that changed after the build', async () => {
+    const served = await installExample('astro-on-demand', parent, { packages: [...astro, ...adapter], env })
+    const { output } = await served.build()
+    expect(output).toContain('listed only if a group gives them: /places/[id]')
+    const origin = await served.start(() => ['dist/server/entry.mjs'], { PLACES: '25' })
+    const report = await served.audit(origin)
+    expectClean(report, 27)
+    expect(report.files).toHaveLength(5)
+    expect(report.findings.map(({ rule }) => rule)).toEqual(['index-lastmod-missing'])
+    expect(await listedPaths(served, `${origin}/sitemap-pages-0.xml`)).toEqual(['/', '/today/'])
+    expect((await fetch(`${origin}/sitemap-points-of-interest-3.xml`)).status).toBe(404)
+  })
+})

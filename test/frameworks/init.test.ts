@@ -1,0 +1,115 @@
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { init } from '../../dist/adapters/init/init.js'
+import { cli } from '../support/cli.ts'
+import { namesIn, publishedLocs, readText, tempFolder } from '../support/files.ts'
+import { emptyFiles, SITE } from './support.ts'
+
+const CONFIG = 'mapwright.config.mjs'
+const PAGE = '<title>A page</title><p>Text'
+const dependingOn = (...names) => ({
+  'package.json': JSON.stringify({ dependencies: Object.fromEntries(names.map((name) => [name, '*'])) }),
+})
+
+async function initIn(files, site?) {
+  const cwd = tempFolder(files)
+  const said = (await init(cwd, site)).join('\n')
+  return { cwd, said, config: readText(cwd, CONFIG) }
+}
+
+/** Runs the written config where the package is not installed. */
+async function generated(cwd, out, { index, env } = {}) {
+  const { code, stderr } = await cli(['generate'], { cwd, env })
+  expect(code, stderr).toBe(0)
+  return publishedLocs(join(cwd, out), index).map((loc) => loc.replace(SITE, ''))
+}
+
+test('a static folder with no known URL gets a config that works once the URL is set', async () => {
+  const cwd = tempFolder({ 'index.html': 'a template', 'dist/index.html': PAGE, 'dist/a/index.html': PAGE })
+  const { code, stdout } = await cli(['init'], { cwd })
+  expect(code).toBe(0)
+  expect(stdout).toMatch(/^Found a static site in dist\/\..*1\. Set `site`.*2\. After each build/s)
+  expect(await generated(cwd, 'dist', { env: { SITE_URL: SITE } })).toEqual(['/', '/a/'])
+})
+
+test('nothing is overwritten', async () => {
+  const cwd = tempFolder({ 'mapwright.config.js': 'mine' })
+  expect((await init(cwd))[0]).toContain('mapwright.config.js is already here')
+  expect(namesIn(cwd)).toEqual(['mapwright.config.js'])
+  expect(readText(cwd, 'mapwright.config.js')).toBe('mine')
+})
+
+test('a Next.js project keeps what next-sitemap had, and its open routes are named', async () => {
+  const { cwd, said, config } = await initIn({
+    ...dependingOn('next', 'next-sitemap'),
+    ...emptyFiles('tsconfig.json', 'pnpm-lock.yaml', 'app/[locale]/page.tsx', 'app/[locale]/admin/a/b/page.tsx'),
+    'app/[locale]/blog/[slug]/page.tsx': '',
+    'i18n/routing.ts': "defineRouting({ locales: ['en', 'fr'], defaultLocale: 'en', localePrefix: 'as-needed' })",
+    'next-sitemap.config.js': `module.exports = { siteUrl: '${SITE}/', sitemapBaseFileName: 'map', exclude: ['*/admin/*'],
+      generateRobotsTxt: true, transform() {} }`,
+  })
+  for (const step of [
+    'pnpm add -D mapwright',
+    "'todo' in the config: /[locale]/blog/[slug]",
+    'Carry over transform',
+    '"prebuild"',
+  ]) {
+    expect(said).toContain(step)
+  }
+  expect(config).toContain(`\n  // previous: '${SITE}',`)
+  expect(await generated(cwd, 'public', { index: 'map.xml' })).toEqual(['/', '/fr'])
+  expect(readText(cwd, 'public/map.xml')).toContain(`hreflang="x-default" href="${SITE}/"`)
+  expect(readText(cwd, 'public/robots.txt')).toContain(`Sitemap: ${SITE}/map.xml`)
+})
+
+test('an export with dynamic routes reads its build, and a sitemap route is pointed out', async () => {
+  const { said, config } = await initIn({
+    'next.config.mjs': "export default { output: 'export', basePath: '/docs' }",
+    'app/layout.tsx': `export const metadata = { metadataBase: new URL('${SITE}') }`,
+    ...emptyFiles('app/[slug]/page.tsx', 'app/sitemap.ts'),
+  })
+  expect(config).toMatch(/site: 'https:\/\/example.com\/docs',\n {2}out: 'out',.*pages: nextBuild\(\),/s)
+  expect(said).toMatch(/app\/sitemap\.ts into the config.*"postbuild"/s)
+})
+
+test("an Astro project keeps @astrojs/sitemap's index", async () => {
+  const { cwd, said } = await initIn({
+    ...dependingOn('astro', '@astrojs/sitemap'),
+    'astro.config.mjs': `import sitemap from '@astrojs/sitemap'
+      export default defineConfig({
+        // site: 'https://old.example.com',
+        site: "${SITE}", base: '/docs', integrations: [sitemap({ filter: (page) => page })] })`,
+    'dist/index.html': PAGE,
+    'dist/a.html': PAGE,
+  })
+  expect(said).toMatch(/keeps its name, sitemap-index\.xml.*mapwright\/astro.*Carry over filter/s)
+  expect(await generated(cwd, 'dist', { index: 'sitemap-index.xml' })).toEqual(['/docs/', '/docs/a'])
+})
+
+test.each([
+  [{ 'docs/index.html': PAGE, 'docs/CNAME': 'example.com\r\n' }, SITE],
+  [{ 'index.html': `<link rel="canonical" href="${SITE}/app/index.html">` }, `${SITE}/app`],
+  [{ 'hugo.toml': `baseURL = '${SITE}/'` }, SITE],
+  [{ '.env': `SECRET=1\nNEXT_PUBLIC_SITE_URL="${SITE}"` }, SITE],
+  [{ 'package.json': `\ufeff{ "homepage": "${SITE}/it's" }` }, `${SITE}/it's`],
+  [
+    { 'package.json': '{ "homepage": "https://github.com/a/b#readme" }', '.env': 'SITE_URL=http://localhost:3000' },
+    undefined,
+  ],
+])('the site of %o is %s', async (files, site) => {
+  const { said } = await initIn(files)
+  expect(/, for (.*)\. Wrote/.exec(said)?.[1]).toBe(site)
+})
+
+test('the index that robots.txt names is kept, and --site wins over any clue', async () => {
+  const files = { '_site/index.html': PAGE, '_site/robots.txt': 'SITEMAP: https://old.example.com/sitemap_index.xml' }
+  const { config } = await initIn(files, SITE)
+  expect(config).toContain(`site: '${SITE}',`)
+  expect(config).toContain("index: 'sitemap_index.xml',")
+  await expect(initIn(files, 'example.com')).rejects.toThrow('not a full URL')
+})
+
+test('an empty folder gets a starter', async () => {
+  const { cwd } = await initIn({}, SITE)
+  expect(await generated(cwd, 'public')).toEqual(['/'])
+})

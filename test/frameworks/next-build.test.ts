@@ -1,0 +1,94 @@
+import { expect, test } from 'vitest'
+import { nextBuild, SITE, sitemapOf } from './support.ts'
+
+const PAGE = '<html><body>Text</body></html>'
+
+/** The files that `next build` leaves, as far as they are read. `routes` gives each prerendered path its pattern. */
+function built({
+  app = [],
+  pages = [],
+  routes = {},
+  closed = [],
+  notFound = [],
+  redirects = [],
+  config = {},
+  files = {},
+}) {
+  const manifests = {
+    'required-server-files.json': { config },
+    'routes-manifest.json': { redirects },
+    'app-path-routes-manifest.json': Object.fromEntries(app.map((name) => [name, name.replace(/\/\w+$/, '') || '/'])),
+    'server/pages-manifest.json': Object.fromEntries(['/_app', '/404', ...pages].map((name) => [name, ''])),
+    'prerender-manifest.json': {
+      routes: Object.fromEntries(Object.entries(routes).map(([path, srcRoute]) => [path, { srcRoute }])),
+      dynamicRoutes: Object.fromEntries(closed.map((pattern) => [pattern, { fallback: false }])),
+      notFoundRoutes: notFound,
+    },
+  }
+  return Object.fromEntries([
+    ['.next/BUILD_ID', 'id'],
+    ...Object.entries(manifests).map(([name, content]) => [`.next/${name}`, JSON.stringify(content)]),
+    ...Object.entries(files).map(([name, content]) => [`.next/server/${name}`, content]),
+  ])
+}
+
+const buildOf = (build, options?, config?) => sitemapOf(nextBuild, built(build), options, config)
+
+test('404, redirect, noindex and non-page routes are left out and counted', async () => {
+  const { paths, excluded } = await buildOf({
+    app: ['/page', '/_not-found/page', '/gone/page', '/old/page', '/draft/page', '/feed/route', '/on-request/page'],
+    pages: ['/api/hello', '/moved', '/beta', '/news/[id]'],
+    routes: { '/news/a': '/news/[id]', '/news/b': '/news/[id]' },
+    notFound: ['/news/b'],
+    redirects: [
+      { regex: '^/moved$' },
+      { regex: '^/beta$', has: [{ type: 'cookie' }] },
+      { regex: '^/', internal: true },
+    ],
+    files: {
+      'app/index.html': PAGE,
+      'app/gone.meta': '{"status":404}',
+      'app/old.meta': '{"status":307}',
+      'app/draft.html': '<meta name="robots" content="noindex">',
+    },
+  })
+  expect(paths).toEqual(['/', '/beta', '/news/a', '/on-request'])
+  expect(excluded).toEqual({ 'error-page': 4, 'not-a-page': 2, noindex: 1, redirect: 2 })
+})
+
+test('the dynamic routes that could not be listed whole are named', async () => {
+  const { paths, notes } = await buildOf({
+    app: ['/a/[id]/page', '/b/[id]/page', '/c/[id]/page', '/api/[id]/route', '/@modal/(.)a/[id]/page'],
+    routes: { '/b/größe 50%': '/b/[id]', '/c/x%2Fy': '/c/[id]', '/a/[id]': '/a/[id]' },
+    closed: ['/c/[id]'],
+  })
+  expect(paths).toEqual(['/b/gr%C3%B6%C3%9Fe%2050%25', '/c/x%2Fy'])
+  expect(notes).toContain('none of their pages is listed: /a/[id].')
+  expect(notes).toContain('only the prerendered ones are listed: /b/[id].')
+})
+
+test('basePath and trailingSlash are those of the build', async () => {
+  const docs = (trailingSlash) =>
+    buildOf({ app: ['/page', '/a/page'], config: { basePath: '/docs', trailingSlash } }, {}, { site: `${SITE}/docs` })
+  expect((await docs(true)).paths).toEqual(['/docs/', '/docs/a/'])
+  expect((await docs(false)).paths).toEqual(['/docs', '/docs/a'])
+})
+
+test('an unprefixed locale is listed where its canonical says', async () => {
+  const { paths } = await buildOf(
+    {
+      app: ['/[locale]/a/page'],
+      routes: { '/en/a': '/[locale]/a', '/fr/a': '/[locale]/a' },
+      files: { 'app/en/a.html': `<head><link rel="canonical" href="${SITE}/a"></head>` },
+    },
+    { unprefixedLocale: 'en' },
+  )
+  expect(paths).toEqual(['/a', '/fr/a'])
+})
+
+test('a collision, a missing build and a damaged one are errors', async () => {
+  await expect(buildOf({ app: ['/page', '/sitemap.xml/route'] })).rejects.toThrow('The route /sitemap.xml collides')
+  await expect(buildOf({ app: ['/page'] }, { distDir: 'build' })).rejects.toThrow('Run `next build` first.')
+  const damaged = { ...built({}), '.next/prerender-manifest.json': '{"routes":[]}' }
+  await expect(sitemapOf(nextBuild, damaged)).rejects.toThrow('prerender-manifest.json could not be read')
+})

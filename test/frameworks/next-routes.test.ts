@@ -1,0 +1,124 @@
+import { expect, test } from 'vitest'
+import { emptyFiles, nextRoutes, SITE, sitemapOf } from './support.ts'
+
+const routesOf = (files, options?, config?) => sitemapOf(nextRoutes, files, options, config)
+
+test('App Router folders that are no part of a URL, or no page, are told apart', async () => {
+  const { paths, excluded } = await routesOf(
+    emptyFiles(
+      'app/page.tsx',
+      'app/layout.tsx',
+      'app/(shop)/(sale)/cart/page.jsx',
+      'app/(shop)/button.tsx',
+      'app/_drafts/idea/page.tsx',
+      'app/%5Fspecial/page.js',
+      'app/größe/page.ts',
+      'app/notes/page.mdx',
+      'app/api/search/[term]/route.ts',
+      'app/@modal/(.)photos/[id]/page.tsx',
+      'app/feed/(..)(..)photos/[id]/page.tsx',
+      'app/feed/(...)login/page.tsx',
+      'app/@modal/[...rest]/page.tsx',
+      'app/@modal/only-by-link/page.tsx',
+      'app/team/@members/page.tsx',
+      'app/team/@members/list/page.tsx',
+      'app/team/default.tsx',
+    ),
+  )
+  expect(paths).toEqual(['/', '/_special', '/cart', '/gr%C3%B6%C3%9Fe', '/team', '/team/list'])
+  expect(excluded).toEqual({ 'not-a-page': 1 })
+})
+
+test('the Pages Router is read beside it, under src/ too', async () => {
+  const pages = [
+    'index.js',
+    '_app.js',
+    '_document.tsx',
+    '404.js',
+    'api/[id].js',
+    'a/index.js',
+    'reindex.js',
+    'feed.xml.js',
+    'x.d.ts',
+  ]
+  const { paths, excluded } = await routesOf(
+    emptyFiles('src/app/new/page.js', ...pages.map((name) => `src/pages/${name}`)),
+  )
+  expect(paths).toEqual(['/', '/a', '/new', '/reindex'])
+  expect(excluded).toEqual({ 'error-page': 1, 'not-a-page': 2 })
+})
+
+test('a page is left out when its metadata says noindex beyond doubt', async () => {
+  const metadata = (code) => `export const metadata: Metadata = {\n  title: 'a, }', // it's {\n  ${code}\n}`
+  const { paths, excluded } = await routesOf({
+    'app/a/page.tsx': metadata('robots: { follow: true, index: false },'),
+    'app/b/page.tsx': metadata("robots: 'noindex, follow'"),
+    'app/admin/layout.tsx': metadata('robots: { index: false }'),
+    'app/admin/[id]/page.tsx': metadata(''),
+    'app/admin/open/page.tsx': metadata('robots: { index: true }'),
+    'app/admin/computed/page.tsx': 'export async function generateMetadata() {}',
+    'app/preview/page.tsx': metadata('...(isPreview && { robots: { index: false } })'),
+    'app/images/page.tsx': metadata('robots: { index: true, googleBot: { noimageindex: false } }'),
+    'app/comment/page.tsx': metadata('// robots: { index: false }'),
+  })
+  expect(paths).toEqual(['/admin/computed', '/admin/open', '/comment', '/images', '/preview'])
+  expect(excluded).toEqual({ noindex: 3 })
+})
+
+test('next.config is run as a production build runs it', async () => {
+  const files = {
+    ...emptyFiles('app/page.mdx', 'app/a/page.page.tsx', 'app/b/page.tsx', 'app/v1.2/page.mdx'),
+    'next.config.mjs': `export default async (phase) => ({
+      basePath: process.env.NODE_ENV === 'production' && phase === 'phase-production-build' ? '/docs' : '',
+      trailingSlash: true,
+      pageExtensions: ['mdx', 'page.tsx'],
+    })`,
+  }
+  expect((await routesOf(files, {}, { site: `${SITE}/docs` })).paths).toEqual(['/docs/', '/docs/a/', '/docs/v1.2'])
+  await expect(routesOf(files)).rejects.toThrow(`Set \`site\` to ${SITE}/docs.`)
+})
+
+test('without trailingSlash, the home page under a base path has no slash', async () => {
+  const { paths } = await routesOf(emptyFiles('app/page.js', 'app/a/page.js'), {}, { site: `${SITE}/v/docs/` })
+  expect(paths).toEqual(['/v/docs', '/v/docs/a'])
+})
+
+test('a next.config that does not load is an error, not a guess', async () => {
+  const files = { 'app/page.js': '', 'next.config.js': "throw new Error('API_KEY is unset')" }
+  await expect(routesOf(files)).rejects.toThrow(/next\.config\.js could not be loaded.*API_KEY is unset/)
+})
+
+test("the Pages Router's locales are followed, without those of other domains", async () => {
+  const i18n = {
+    locales: ['en', 'fr', 'de'],
+    defaultLocale: 'en',
+    domains: [{ domain: 'example.de', defaultLocale: 'de' }],
+  }
+  const files = {
+    ...emptyFiles('pages/index.js', 'pages/[id].js'),
+    'next.config.js': `module.exports = ${JSON.stringify({ i18n })}`,
+  }
+  const params = { '/[id]': ['all', { params: { id: 'seul' }, locale: 'fr' }, { id: 'nur', locale: 'de' }] }
+  const { paths, excluded } = await routesOf(files, { params })
+  expect(paths).toEqual(['/', '/all', '/fr', '/fr/all', '/fr/seul'])
+  expect(excluded).toEqual({ 'other-locale': 1 })
+})
+
+test.each(['app/sitemap.ts', 'app/(seo)/sitemap.xml', 'app/sitemap.xml/route.ts', 'pages/sitemap-pages-3.xml.tsx'])(
+  '%s is reported as a collision',
+  async (file) => {
+    await expect(routesOf(emptyFiles('app/page.js', file))).rejects.toThrow(`${file} collides with /sitemap`)
+  },
+)
+
+test('sitemap routes at other URLs do not collide', async () => {
+  const files = {
+    ...emptyFiles('app/page.js', 'app/blog/sitemap.ts'),
+    'app/sitemap.ts': 'export function generateSitemaps() {}',
+  }
+  expect((await routesOf(files)).paths).toEqual(['/'])
+})
+
+test('a folder that is no Next.js project is named', async () => {
+  await expect(routesOf({})).rejects.toThrow('has no app or pages folder')
+})
