@@ -62,6 +62,15 @@ test('a Next.js project keeps what next-sitemap had, and its open routes are nam
   expect(readText(cwd, 'public/robots.txt')).toContain(`Sitemap: ${SITE}/map.xml`)
 })
 
+test.each([
+  { 'lib/site.ts': "export const SUPPORTED_LOCALES: string[] = ['de', 'en']" },
+  { 'app/[lang]/layout.js': "export function generateStaticParams() {\n  return [{ lang: 'de' }, { lang: 'en' }]\n}" },
+  emptyFiles('messages/de.json', 'messages/en.json', 'messages/common.json'),
+])('the locales are found in %o', async (files) => {
+  const { config } = await initIn({ ...dependingOn('next'), 'app/[lang]/page.js': '', ...files })
+  expect(config).toContain("'/[lang]': ['de', 'en'],")
+})
+
 test('an export with dynamic routes reads its build, and a sitemap route is pointed out', async () => {
   const { said, config } = await initIn({
     'next.config.mjs': "export default { output: 'export', basePath: '/docs' }",

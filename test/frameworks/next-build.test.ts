@@ -35,7 +35,7 @@ function built({
 const buildOf = (build, options?, config?) => sitemapOf(nextBuild, built(build), options, config)
 
 test('404, redirect, noindex and non-page routes are left out and counted', async () => {
-  const { paths, excluded } = await buildOf({
+  const { paths, excluded, notes } = await buildOf({
     app: ['/page', '/_not-found/page', '/gone/page', '/old/page', '/draft/page', '/feed/route', '/on-request/page'],
     pages: ['/api/hello', '/moved', '/beta', '/news/[id]'],
     routes: { '/news/a': '/news/[id]', '/news/b': '/news/[id]' },
@@ -54,6 +54,7 @@ test('404, redirect, noindex and non-page routes are left out and counted', asyn
   })
   expect(paths).toEqual(['/', '/beta', '/news/a', '/on-request'])
   expect(excluded).toEqual({ 'error-page': 4, 'not-a-page': 2, noindex: 1, redirect: 2 })
+  expect(notes).toMatch(/could not be checked for noindex.*\/on-request/)
 })
 
 test('the dynamic routes that could not be listed whole are named', async () => {

@@ -65,6 +65,16 @@ test('a page is left out when its metadata says noindex beyond doubt', async () 
   expect(excluded).toEqual({ noindex: 3 })
 })
 
+test('a page that does nothing but redirect or answer 404 is left out, and needs no values', async () => {
+  const { paths, excluded } = await routesOf({
+    'app/page.tsx': "export default function Root(): never {\r\n  redirect('/en')\r\n}",
+    'app/[...rest]/page.tsx': 'export default function Rest() { return notFound() }',
+    'app/en/page.tsx': "export default async function Home({ user }) {\n  if (!user) redirect('/login')\n}",
+  })
+  expect(paths).toEqual(['/en'])
+  expect(excluded).toEqual({ redirect: 1, 'error-page': 1 })
+})
+
 test('next.config is run as a production build runs it', async () => {
   const files = {
     ...emptyFiles('app/page.mdx', 'app/a/page.page.tsx', 'app/b/page.tsx', 'app/v1.2/page.mdx'),

@@ -13,6 +13,7 @@ export interface AstroConfig {
   readonly i18n?: {
     readonly defaultLocale: string
     readonly locales: readonly AstroLocale[]
+    readonly routing?: 'manual' | { readonly prefixDefaultLocale?: boolean; readonly redirectToDefaultLocale?: boolean }
     readonly domains?: Readonly<Record<string, string>>
   }
 }

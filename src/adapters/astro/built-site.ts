@@ -6,8 +6,9 @@ import { defineSource, type Source } from '../../model/source.ts'
 import { encodePath } from '../../model/url-encoding.ts'
 import { type BuiltPage, readBuiltPages } from '../../sources/pages/built-pages.ts'
 import { listHtmlFiles } from '../../sources/pages/html-files.ts'
+import { noteUnreadPages } from '../unread-pages.ts'
 import type { AstroConfig, AstroRoute } from './astro-types.ts'
-import { prefixesElsewhere } from './locales.ts'
+import { prefixesElsewhere, reasonNotRendered } from './locales.ts'
 
 /** The pages that a build wrote into `folder`, and those with a fixed path that are rendered on request. */
 export function builtSite(folder: string, astro: AstroConfig, routes: readonly AstroRoute[]): Source {
@@ -25,8 +26,11 @@ export function builtSite(folder: string, astro: AstroConfig, routes: readonly A
     const elsewhere = prefixesElsewhere(astro)
     const pages = [
       ...files.map((file) => pageOfFile(folder, file, astro)),
-      ...onRequest.flatMap(({ pathname }): BuiltPage | [] => (pathname ? { path: encodePath(pathname) } : [])),
+      ...onRequest.flatMap(({ pathname }): BuiltPage | [] =>
+        pathname ? { path: encodePath(pathname), excludedAs: reasonNotRendered(pathname, astro) } : [],
+      ),
     ]
+    noteUnreadPages(pages, context)
     yield* readBuiltPages(
       pages.map((page) =>
         elsewhere.includes(page.path.split('/')[1] ?? '') ? { ...page, excludedAs: 'other-locale' } : page,

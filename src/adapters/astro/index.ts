@@ -29,7 +29,7 @@ async function plainly(work: () => unknown): Promise<void> {
   try {
     await work()
   } catch (error) {
-    if (isMapwrightError(error)) Object.assign(error, { message: withoutFlags(error.message), stack: ' ' })
+    if (isMapwrightError(error)) Object.assign(error, { message: withoutFlags(error.message), stack: '' })
     throw error
   }
 }

@@ -24,6 +24,14 @@ export function prefixesElsewhere({ i18n }: AstroConfig): string[] {
   return Object.keys(i18n?.domains ?? {}).map((name) => prefixNamed(i18n?.locales ?? [], name))
 }
 
+/** With `prefixDefaultLocale`, Astro renders no page on request outside the locales' folders, except perhaps the home page. */
+export function reasonNotRendered(pathname: string, { i18n }: AstroConfig): string | undefined {
+  if (typeof i18n?.routing !== 'object' || !i18n.routing.prefixDefaultLocale) return undefined
+  if (pathname === '/') return i18n.routing.redirectToDefaultLocale ? 'redirect' : undefined
+  const prefixes = i18n.locales.map(prefixOf)
+  return pathname.split('/').some((segment) => prefixes.includes(segment)) ? undefined : 'error-page'
+}
+
 function prefixNamed(locales: readonly AstroLocale[], name: string): string {
   return prefixOf(locales.find((locale) => codesOf(locale).includes(name)) ?? name)
 }

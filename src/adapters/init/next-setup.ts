@@ -1,19 +1,15 @@
 import { messageOf } from '../../model/errors.ts'
-import { hreflangProblem, normaliseHreflang } from '../../model/language.ts'
 import { loadNextConfig, type NextConfig } from '../next/next-config.ts'
 import { parametersOf } from '../next/routes/patterns.ts'
 import { findRoutes } from '../next/routes/route-files.ts'
 import { announcedIndex, commonSiteClues, firstSite, stringSetting, withBase } from './clues.ts'
 import { indented, literal } from './code.ts'
+import { findLocales, LOCALE_FILES, localesSetting } from './next-locales.ts'
 import { moveFromNextSitemap } from './next-sitemap.ts'
 import type { Project } from './project.ts'
 import type { Setup } from './setup.ts'
 
 const LOCALE_FOLDER = /^\/\[(?:locale|lang|lng|language)\]$/
-const LOCALE_FILES = [
-  '{src/,}{i18n,i18n/*,i18n-config,i18n.config,proxy,middleware}.{ts,js,mjs}',
-  '{src/,}app/*/layout.*',
-]
 
 export async function nextSetup(project: Project, givenSite: string | undefined): Promise<Setup> {
   const steps = project.installStep()
@@ -63,26 +59,4 @@ export async function nextSetup(project: Project, givenSite: string | undefined)
       `Add to the scripts of package.json: "${readsBuild ? 'postbuild' : 'prebuild'}": "mapwright generate"`,
     ],
   }
-}
-
-function isLocale(name: string): boolean {
-  return hreflangProblem(normaliseHreflang(name)) === undefined
-}
-
-/** From a list in the code, or else from the names of the translation files. */
-function findLocales(project: Project): string[] {
-  const [listed] = project.search(/\b(?:locales|languages|LOCALES)\b[^=:\n]{0,40}[:=]\s*\[([^\]]+)\]/, ...LOCALE_FILES)
-  const names = [...(listed ?? '').matchAll(/['"]([\w-]+)['"]/g)].map(([, name]) => name as string)
-  if (names.length > 0 && !listed?.includes('{')) return names
-  const files = project.files('{src/,}{,app/*/}{messages,locales,dictionaries}/*.json', 'public/locales/*/*.json')
-  const stems = files.map((file) => /(?:messages|locales|dictionaries)\/([^/.]+)/.exec(file)?.[1] ?? '')
-  return [...new Set(stems)].filter(isLocale)
-}
-
-function localesSetting(locales: readonly string[], defaultLocale = ''): string[] {
-  const codes = locales.filter(isLocale)
-  if (codes.length < 2) return []
-  return [
-    `locales: { codes: ${literal(codes)}${codes.includes(defaultLocale) ? `, default: ${literal(defaultLocale)}` : ''} },`,
-  ]
 }

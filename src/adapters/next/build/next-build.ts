@@ -4,6 +4,7 @@ import { defineSource, type Source } from '../../../model/source.ts'
 import { encodePath } from '../../../model/url-encoding.ts'
 import { type BuiltPage, readBuiltPages } from '../../../sources/pages/built-pages.ts'
 import { refuseCollisions } from '../../collisions.ts'
+import { noteUnreadPages } from '../../unread-pages.ts'
 import { Addresses, type ProjectOptions } from '../addresses.ts'
 import { loadNextConfig } from '../next-config.ts'
 import { type BuiltRoute, builtRoutes } from './built-routes.ts'
@@ -40,7 +41,9 @@ export function nextBuild(options: NextBuildOptions = {}): Source {
       const patterns = named.map(({ pattern }) => pattern).join(', ')
       if (patterns) context.note(`These dynamic routes ${problem}: ${patterns}. Give any others as another group.`)
     }
-    yield* readBuiltPages(pagesOf(routes, manifests, addresses), context)
+    const pages = pagesOf(routes, manifests, addresses)
+    noteUnreadPages(pages, context)
+    yield* readBuiltPages(pages, context)
   })
 }
 

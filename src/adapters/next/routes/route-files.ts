@@ -4,7 +4,7 @@ import { globSync } from 'tinyglobby'
 import { UsageError } from '../../../model/errors.ts'
 import { isDataRoute } from '../addresses.ts'
 import type { NextConfig } from '../next-config.ts'
-import { isNoindex } from './metadata.ts'
+import { reasonInSource } from './page-source.ts'
 import { parametersOf, patternOf } from './patterns.ts'
 
 export interface Route {
@@ -74,7 +74,7 @@ function appRoutes(project: string, modules: Modules): Route[] {
       if (!answersAlone(folders, modules)) return []
       const layouts = folders.map((_, depth) => [...folders.slice(0, depth + 1), 'layout'].join('/'))
       const innermostFirst = [module, ...layouts.reverse(), 'layout'].flatMap((owner) => modules.get(owner) ?? [])
-      return { ...route, excludedAs: isNoindex(innermostFirst.map(read)) ? 'noindex' : undefined }
+      return { ...route, excludedAs: reasonInSource(innermostFirst.map(read)) }
     }
     const served = METADATA_ROUTES.get(name) ?? [...METADATA_ROUTES.values()].find((known) => known === name)
     // With generateSitemaps, the files are /sitemap/0.xml and so on.

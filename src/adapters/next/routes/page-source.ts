@@ -2,11 +2,20 @@ const METADATA_START = /^export\s+const\s+metadata\b[^=\n]*=\s*\{/m
 const TOKEN = /\/\/.*|\/\*[\s\S]*?\*\/|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|`(?:\\.|[^`\\])*`|\.\.\.|[\w$]+|\S/g
 const NOINDEX = /^robots:(?:\{(?:[^{}]*,)?index:false[,}]|['"][^'"]*\b(?:noindex|none)\b)/
 
+const FIRST_CALL =
+  /^export default (?:async )?function[^(\n]*\([^()]*\)[^{\n]*\{\s*(?:return )?(redirect|permanentRedirect|notFound)\(/m
+
 /**
- * Whether the source of a page and its layouts, innermost first, says noindex beyond doubt. The code is not run, so
- * whatever is computed counts as indexable.
+ * The ledger's reason, where the source of a page and its layouts, innermost first, shows beyond doubt that it is not
+ * indexable. The code is not run, so whatever is computed counts as indexable.
  */
-export function isNoindex(sources: readonly string[]): boolean {
+export function reasonInSource(sources: readonly string[]): string | undefined {
+  const call = FIRST_CALL.exec(sources[0] ?? '')?.[1]
+  if (call !== undefined) return call === 'notFound' ? 'error-page' : 'redirect'
+  return isNoindex(sources) ? 'noindex' : undefined
+}
+
+function isNoindex(sources: readonly string[]): boolean {
   for (const source of sources) {
     const start = METADATA_START.exec(source)
     if (start === null) {

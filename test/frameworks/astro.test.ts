@@ -1,0 +1,81 @@
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { expect, test } from 'vitest'
+import mapwright from '../../src/adapters/astro/index.ts'
+import { publishedLocs, readText, tempFolder } from '../support/files.ts'
+import { SITE } from './support.ts'
+
+// Real Astro builds are in test/e2e. Here the hooks are called as Astro calls them, for the rarer settings.
+async function build(files, astro = {}, { routes = [], options } = {}) {
+  const folder = tempFolder(files)
+  const root = pathToFileURL(`${folder}/`)
+  const config = {
+    root,
+    publicDir: new URL('public/', root),
+    site: SITE,
+    base: '/',
+    trailingSlash: 'ignore',
+    integrations: [],
+    ...astro,
+  }
+  const said = []
+  const logger = { info: (text) => said.push(text), warn: (text) => said.push(text) }
+  const { hooks } = mapwright(options)
+  await hooks['astro:config:setup']({ config, command: 'build' })
+  await hooks['astro:routes:resolved']({ routes })
+  await hooks['astro:config:done']({ config, logger })
+  await hooks['astro:build:done']({ dir: new URL('dist/', root), logger })
+  const paths = publishedLocs(join(folder, 'dist')).map((loc) => loc.slice(SITE.length))
+  return { paths, said: said.join('\n'), xml: readText(folder, 'dist/sitemap.xml') }
+}
+
+const pages = (...names) => Object.fromEntries(names.map((name) => [name, '<p>Text']))
+const onRequest = (pathname) => ({
+  type: 'page',
+  origin: 'project',
+  pattern: pathname,
+  pathname,
+  entrypoint: `src/pages${pathname}.js`,
+})
+
+test('each file is listed in its own format, and one copied from public keeps its ending', async () => {
+  const { paths } = await build(pages('dist/a/index.html', 'dist/b.html', 'dist/demo.html', 'public/demo.html'))
+  expect(paths).toEqual(['/a/', '/b', '/demo.html'])
+})
+
+test('locales with their own paths are linked, one with no code is not, and one on another domain is left out', async () => {
+  const i18n = {
+    defaultLocale: 'en',
+    locales: ['en', { path: 'spanish', codes: ['es-419', 'es'] }, 'cn', 'de'],
+    domains: { de: 'https://example.de' },
+  }
+  const files = pages('dist/index.html', ...['spanish', 'cn', 'de'].map((name) => `dist/${name}/index.html`))
+  const { paths, xml, said } = await build(files, { i18n })
+  expect(paths).toEqual(['/', '/cn/', '/spanish/'])
+  expect(xml).toContain(`hreflang="es" href="${SITE}/spanish/"`)
+  expect(said).toContain('"cn" is no hreflang code')
+})
+
+test('with every locale prefixed, what Astro will not render on request is left out', async () => {
+  const i18n = {
+    defaultLocale: 'en',
+    locales: ['en'],
+    routing: { prefixDefaultLocale: true, redirectToDefaultLocale: true },
+  }
+  const { paths, said } = await build({}, { i18n }, { routes: ['/', '/stray', '/en/today', '/en/404'].map(onRequest) })
+  expect(paths).toEqual(['/en/today'])
+  expect(said).toMatch(/could not be checked for noindex.*1 URL: \/en\/today/)
+})
+
+test("a group of the user's that is called pages joins Astro's", async () => {
+  const { paths } = await build(pages('dist/index.html'), {}, { options: { groups: { pages: ['/extra'] } } })
+  expect(paths.sort()).toEqual(['/', '/extra'])
+})
+
+test('a missing site, a colliding route and onDemand with no config file are named', async () => {
+  await expect(build({}, { site: undefined })).rejects.toThrow("Set `site` in Astro's config")
+  await expect(build({}, {}, { routes: [onRequest('/sitemap.xml')] })).rejects.toThrow(
+    'src/pages/sitemap.xml.js collides',
+  )
+  await expect(build({}, {}, { options: { onDemand: true } })).rejects.toThrow('mapwright.config.ts')
+})
