@@ -9,7 +9,7 @@ export const LOCALE_FILES = [
   '{src/,}{app/,lib/,config/,}*.{ts,js,mjs}',
 ]
 
-const NAMED_LIST = /(?:locales|languages)\b[^=:\n]{0,40}[:=]\s*\[([^\]{]+)\]/i
+const NAMED_LIST = /(?:locales|languages)['"]?\s*(?::|(?::[^=\n]{1,40})?=)\s*\[([^\]{]+)\]/i
 const STATIC_PARAMS = /\bgenerateStaticParams\b[^[]{0,100}\[([^\]]+)\]/
 
 /** The values of a `[locale]` folder: from a list in the code, or else from the names of the translation files. */
