@@ -33,12 +33,19 @@ export interface AstroLogger {
   warn(message: string): void
 }
 
+export interface VitePlugin {
+  name: string
+  config(config: unknown): void
+  configEnvironment(name: string, options: unknown): void
+}
+
 export interface SetupContext {
   readonly config: AstroConfig
   readonly command: string
   injectRoute(route: { pattern: string; entrypoint: URL; prerender: boolean }): void
   createCodegenDir(): URL
   addWatchFile(path: string): void
+  updateConfig(config: { vite: { plugins: VitePlugin[] } }): unknown
 }
 
 export interface BuiltContext {

@@ -11,7 +11,7 @@ import type { AstroConfig, AstroLogger, AstroRoute, BuiltContext, SetupContext }
 import { builtSite } from './built-site.ts'
 import { checkServable, finishServedSitemap } from './on-demand.ts'
 import { type Plan, planOf, withPages } from './plan.ts'
-import { ROUTE_FILE, routeModule, routePatterns } from './served-route.ts'
+import { keepUnbundled, ROUTE_FILE, routeModule, routePatterns } from './served-route.ts'
 import { writeSitemap } from './static-sitemap.ts'
 
 export interface AstroOptions extends Omit<Config, 'out'> {
@@ -37,7 +37,8 @@ export class Integration {
     this.options = options
   }
 
-  async setUp({ config: astro, command, injectRoute, createCodegenDir, addWatchFile }: SetupContext): Promise<void> {
+  async setUp(context: SetupContext): Promise<void> {
+    const { config: astro, command, injectRoute, createCodegenDir, addWatchFile, updateConfig } = context
     const { config, onDemand, ...inline } = this.options
     this.isBuild = command === 'build'
     if (!this.isBuild && !(onDemand && command === 'dev')) return
@@ -55,6 +56,7 @@ export class Integration {
     // Astro looks for the file before its config is final, which the content depends on.
     writeFileSync(module, '')
     addWatchFile(configFile)
+    updateConfig({ vite: { plugins: [keepUnbundled()] } })
     for (const pattern of routePatterns(this.own)) injectRoute({ pattern, entrypoint: module, prerender: false })
     this.served = { configFile, module }
   }

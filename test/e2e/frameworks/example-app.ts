@@ -99,7 +99,7 @@ export const rulesOf = ({ findings }, severity) =>
 
 /** Every page was fetched and found sound. */
 export function expectClean(report, urls) {
-  expect(rulesOf(report, 'error')).toEqual([])
+  expect(report.findings.filter(({ severity }) => severity === 'error')).toEqual([])
   expect(report).toMatchObject({ code: 0, complete: true, urls: { listed: urls, ok: urls }, pages: { checked: urls } })
 }
 
