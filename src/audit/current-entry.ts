@@ -1,7 +1,7 @@
 import { parseW3cDate } from '../model/date.ts'
 import type { Entry } from '../model/entry.ts'
 import type { Effect, Place } from '../model/finding.ts'
-import type { ParsedUrl } from '../model/url.ts'
+import { type ParsedUrl, parseUrl } from '../model/url.ts'
 import type { EntryFacts, FileScope } from '../rules/events.ts'
 import { HARM, type Harm, worse } from './effects.ts'
 
@@ -9,6 +9,7 @@ import { HARM, type Harm, worse } from './effects.ts'
 export class CurrentEntry implements EntryFacts {
   entry: Entry = { loc: '' }
   url: ParsedUrl | undefined
+  alternateUrls: readonly (ParsedUrl | undefined)[] = []
   time = Number.NaN
   line = 0
   column = 0
@@ -24,6 +25,7 @@ export class CurrentEntry implements EntryFacts {
   become(entry: Entry, url: ParsedUrl | undefined, line: number, column: number, harm: Harm): this {
     this.entry = entry
     this.url = url
+    if (entry.alternates) this.alternateUrls = entry.alternates.map(({ href }) => parseUrl(href))
     this.time = entry.lastmod === undefined ? Number.NaN : parseW3cDate(entry.lastmod)
     this.line = line
     this.column = column

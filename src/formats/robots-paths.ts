@@ -27,7 +27,7 @@ export function pathMatcher(rules: PathRule[]): (path: string) => boolean {
     const path = spell(written)
     let best = -1
     for (let branch = lastBranchUpTo(path, branches); branch; branch = branch.parent) {
-      if (path.lastIndexOf(branch.prefix, 0) !== 0) continue
+      if (!path.startsWith(branch.prefix)) continue
       for (const rule of branch.rules) {
         if (rule.rank > best && matchesFrom(branch.prefix.length, path, rule)) best = rule.rank
       }

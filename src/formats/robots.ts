@@ -1,4 +1,5 @@
 import { LIMITS } from '../model/limits.ts'
+import { hasPrefix } from '../model/text.ts'
 import { type PathRule, pathMatcher } from './robots-paths.ts'
 
 /** What one robots.txt means for one crawler. */
@@ -38,7 +39,7 @@ function robotsFor(agent: string, directives: Directive[], origin: string): Robo
     sitemaps: directives.filter(({ key }) => key === 'sitemap').map(({ value, line }) => ({ url: value, line })),
     isAllowed(href: string): boolean {
       if (!hasRules) return true
-      if (href.lastIndexOf(root, 0) !== 0) return href !== origin || allowsPath('/')
+      if (!hasPrefix(href, root)) return href !== origin || allowsPath('/')
       const path = href.slice(origin.length)
       return allowsPath(path) || path === '/robots.txt'
     },

@@ -1,7 +1,7 @@
 const PARTS = 256
 const WORDS_PER_SLOT = 3
 const FIRST_SLOTS = 8
-const MOST_FULL = 0.8
+const MOST_FULL = 0.7
 const GROWTH = 1.5
 
 /** 64 bits that stand for a string. One object is refilled for each string, to spare allocations. */
@@ -43,7 +43,7 @@ function avalanche(word: number): number {
 }
 
 /**
- * Maps fingerprints to non-zero 32-bit integers in about 18 bytes each, where a `Map` of URLs takes 160.
+ * Maps fingerprints to non-zero 32-bit integers in about 21 bytes each, where a `Map` of URLs takes 160.
  * It grows in 256 separate parts, so growing never holds two copies of the whole.
  */
 export class FingerprintMap {
@@ -53,6 +53,22 @@ export class FingerprintMap {
     () => new Int32Array(FIRST_SLOTS * WORDS_PER_SLOT),
   )
   private readonly sizes = new Int32Array(PARTS)
+
+  /** Keeps the reads of `prefetch` from being optimised away. */
+  prefetched = 0
+
+  /**
+   * Brings these fingerprints' slots into the cache. Each lookup waits on main memory, and only in a loop this tight do
+   * the waits overlap. `words` holds a fingerprint's high and low half at every `stride`.
+   */
+  prefetch(words: Int32Array, stride: number): void {
+    let sum = 0
+    for (let at = 0; at < words.length; at += stride) {
+      const part = this.parts[(words[at] as number) & (PARTS - 1)] as Int32Array
+      sum ^= part[homeOf(part, words[at + 1] as number) + 2] as number
+    }
+    this.prefetched = sum
+  }
 
   /** 0 when absent. */
   get(key: Fingerprint): number {
@@ -78,8 +94,12 @@ export class FingerprintMap {
   }
 }
 
+function homeOf(part: Int32Array, low: number): number {
+  return (((low >>> 0) * part.length * (1 / WORDS_PER_SLOT / 2 ** 32)) | 0) * WORDS_PER_SLOT
+}
+
 function slotOf(part: Int32Array, high: number, low: number): number {
-  let slot = (((low >>> 0) * (part.length / WORDS_PER_SLOT / 2 ** 32)) | 0) * WORDS_PER_SLOT
+  let slot = homeOf(part, low)
   while (part[slot + 2] !== 0 && (part[slot + 1] !== low || part[slot] !== high)) {
     slot += WORDS_PER_SLOT
     if (slot === part.length) slot = 0

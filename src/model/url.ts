@@ -1,3 +1,4 @@
+import { hasPrefix } from './text.ts'
 import { encodeUrl } from './url-encoding.ts'
 
 /** An absolute http(s) URL, parsed once for all the rules. */
@@ -11,14 +12,19 @@ export interface ParsedUrl {
 
 const PLAIN_PATH = /(?:\/[\w~-][\w.~-]*)*\/?$/y
 // A URL that is already in its one spelling, though it has a query or encoded non-ASCII characters.
-const SPELLED_PATH =
-  /(?:\/(?![./])(?:[\w.~!$&()*+,;=:@-]|%(?:[89A-F][0-9A-F]|20))*)+(?:\?(?:[\w.~!$&()*+,;=:@/?-]|%(?:[89A-F][0-9A-F]|20))+)?$/y
+const SPELLED_PATH = new RegExp(`(?:/(?!\\.)${runOf('')})+(?:\\?${runOf('/?')})?$`, 'y')
 const LONGEST_QUICK_PATH = 4096
 const MOST_KNOWN_ORIGINS = 1000
 
 // Nearly every URL has an origin seen before, mostly just before, which spares `new URL`.
-const knownOrigins = new Map<string, string>()
-let recentOrigin = 'https://example.com'
+const knownOrigins = new Map<string, typeof recent>()
+let recent = { origin: 'https://example.com', root: 'https://example.com/' }
+
+/** Characters that stand for themselves, among encoded spaces and non-ASCII bytes. */
+function runOf(extra: string): string {
+  const literal = `[\\w.~!$&()*+,;=:@${extra}-]*`
+  return `${literal}(?:%(?:[89A-F][0-9A-F]|20)${literal})*`
+}
 
 export function parseUrl(text: string): ParsedUrl | undefined {
   return parseSpelledUrl(text) ?? parseAnyUrl(text)
@@ -26,18 +32,17 @@ export function parseUrl(text: string): ParsedUrl | undefined {
 
 /** The fast path alone: undefined unless the text is plainly in its one spelling already. */
 export function parseSpelledUrl(text: string): ParsedUrl | undefined {
-  const pathStart = text.indexOf('/', 'https://'.length)
-  if (pathStart < 0 || text.length > LONGEST_QUICK_PATH) return undefined
-  const originText = text.slice(0, pathStart)
-  if (originText !== recentOrigin) {
-    const known = knownOrigins.get(originText)
+  if (text.length > LONGEST_QUICK_PATH) return undefined
+  if (!hasPrefix(text, recent.root)) {
+    const known = knownOrigins.get(text.slice(0, text.indexOf('/', 'https://'.length) + 1))
     if (known === undefined) return undefined
-    recentOrigin = known
+    recent = known
   }
-  PLAIN_PATH.lastIndex = pathStart
-  if (PLAIN_PATH.test(text)) return { href: text, origin: recentOrigin, isPlain: true }
-  SPELLED_PATH.lastIndex = pathStart
-  return SPELLED_PATH.test(text) ? { href: text, origin: recentOrigin, isPlain: false } : undefined
+  const { origin } = recent
+  PLAIN_PATH.lastIndex = origin.length
+  if (PLAIN_PATH.test(text)) return { href: text, origin, isPlain: true }
+  SPELLED_PATH.lastIndex = origin.length
+  return SPELLED_PATH.test(text) ? { href: text, origin, isPlain: false } : undefined
 }
 
 function parseAnyUrl(text: string): ParsedUrl | undefined {
@@ -54,10 +59,11 @@ function parseAnyUrl(text: string): ParsedUrl | undefined {
 
 /** One string object for each origin, so that comparing two is comparing pointers. */
 function remembered(origin: string): string {
-  const known = knownOrigins.get(origin)
-  if (known !== undefined) return known
+  const root = `${origin}/`
+  const known = knownOrigins.get(root)
+  if (known !== undefined) return known.origin
   if (knownOrigins.size === MOST_KNOWN_ORIGINS) knownOrigins.clear()
-  knownOrigins.set(origin, origin)
+  knownOrigins.set(root, { origin, root })
   return origin
 }
 
@@ -74,5 +80,5 @@ export function folderOf(href: string): string {
 
 /** The folder's own URL without its slash is inside it. */
 export function isInFolder(href: string, folder: string): boolean {
-  return href.lastIndexOf(folder, 0) === 0 || `${href.split('?', 1)[0]}/` === folder
+  return hasPrefix(href, folder) || `${href.split('?', 1)[0]}/` === folder
 }

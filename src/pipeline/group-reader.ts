@@ -27,6 +27,7 @@ export class GroupReader {
   /** `sink` also hears the item that each entry came from. */
   take(batch: Batch, sink: (entry: Entry, slot: Slot, item: unknown) => void): void {
     const { group, intake, ledger } = this
+    intake.begin(batch)
     for (let index = 0; index < batch.items.length; index++) {
       const offset = this.firstOffset + ledger.read
       if ((group.isPaged ? offset : ledger.written) >= this.cutAt) {
@@ -34,7 +35,7 @@ export class GroupReader {
         ledger.exclude('over-cap')
         continue
       }
-      const entry = intake.accept(batch, index, group, ledger)
+      const entry = intake.accept(index, group, ledger)
       if (entry !== undefined)
         sink(entry, group.isPaged ? childAt(group, offset) : this.keyOf(entry), batch.items[index])
     }

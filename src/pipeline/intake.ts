@@ -24,6 +24,7 @@ export interface InvalidEntry extends Place {
 class CurrentEntry implements EntryFacts {
   entry: Entry = { loc: '' }
   url: ParsedUrl | undefined = undefined
+  alternateUrls: readonly (ParsedUrl | undefined)[] = []
   time = Number.NaN
   batch: Batch | undefined = undefined
   index = 0
@@ -53,6 +54,7 @@ export class Intake {
   private readonly current: CurrentEntry
   private readonly exclusions: readonly Exclusion[]
   private readonly now: number
+  private urls: (ParsedUrl | undefined)[] = []
 
   constructor(settings: Settings, now: number, extraExclusion?: Exclusion) {
     this.listed = new ListedUrls(settings)
@@ -72,11 +74,18 @@ export class Intake {
     })
   }
 
+  /** Comes before `accept` is called for the batch's items. */
+  begin(batch: Batch): void {
+    this.current.batch = batch
+    this.urls = []
+    for (const item of batch.items) this.urls.push(this.normaliser.urlOf(item))
+    this.listed.lookAhead(this.urls)
+  }
+
   /** Counts the item in the ledger, and gives its entry if that is to be written. */
-  accept(batch: Batch, index: number, group: Group, ledger: Ledger): Entry | undefined {
+  accept(index: number, group: Group, ledger: Ledger): Entry | undefined {
     const { current } = this
-    const item = batch.items[index]
-    current.batch = batch
+    const item = current.batch?.items[index]
     current.index = index
     current.isRefused = false
     ledger.read++
@@ -86,13 +95,14 @@ export class Intake {
       return undefined
     }
     try {
-      current.entry = this.normaliser.normalise(item, group)
+      current.entry = this.normaliser.normalise(item, this.urls[index], group)
     } catch (error) {
       if (!(error instanceof Misshapen)) throw error
       this.refuse(error.problem, locOf(item), ledger)
       return undefined
     }
     current.url = this.normaliser.url
+    current.alternateUrls = this.normaliser.alternateUrls
     return this.judge(current.entry, group, ledger) ? current.entry : undefined
   }
 
@@ -109,15 +119,16 @@ export class Intake {
         ledger.exclude(reason)
         return false
       }
-      if (this.listed.isDuplicate(entry, current.url.origin, group)) {
+      if (this.listed.isDuplicate(entry, current.url, group, current.index)) {
         ledger.duplicate++
         return false
       }
     }
     if (entry.alternates && this.exclusions.length > 0) {
       // A link would publish the very URL that was to stay out.
-      const kept = entry.alternates.filter(({ href }) => this.whyExcluded(href) === undefined)
-      entry.alternates = kept.length > 0 ? kept : undefined
+      const isKept = entry.alternates.map(({ href }) => this.whyExcluded(href) === undefined)
+      entry.alternates = isKept.includes(true) ? entry.alternates.filter((_, index) => isKept[index]) : undefined
+      current.alternateUrls = current.alternateUrls.filter((_, index) => isKept[index])
     }
     current.time = entry.lastmod === undefined ? Number.NaN : parseW3cDate(entry.lastmod)
     this.engine.checkEntry(current)

@@ -27,6 +27,8 @@ export interface EntryFacts extends Subject {
   readonly entry: Entry
   /** Undefined when `loc` is no absolute http(s) URL. */
   readonly url: ParsedUrl | undefined
+  /** The `href` of each alternate, in order; undefined for one that is no absolute URL. */
+  readonly alternateUrls: readonly (ParsedUrl | undefined)[]
   /** `lastmod` in milliseconds; NaN when it is absent or invalid. */
   readonly time: number
   readonly file: FileScope

@@ -4,6 +4,7 @@ import { nearName } from '../../config/check.ts'
 import type { Group } from '../../config/settings.ts'
 import { readSitemap } from '../../formats/read/read-sitemap.ts'
 import { UsageError } from '../../model/errors.ts'
+import { parseUrl } from '../../model/url.ts'
 import { isChildName } from '../../pipeline/layout.ts'
 import type { ChildFile } from '../child-writer.ts'
 import { hashOf, readUnpacked } from '../disk/stage.ts'
@@ -59,10 +60,11 @@ async function keep(
   if (!bytes || hashOf([bytes]) !== hash) throw refusal('it is missing, or is not the file that the index describes')
   await readSitemap(Readable.from([bytes]), {
     entry(entry) {
-      if (!entry.loc.startsWith(site.origin) && run.settings.rules['loc-other-origin'] === undefined) {
+      const url = parseUrl(entry.loc)
+      if (url === undefined || (url.origin !== site.origin && run.settings.rules['loc-other-origin'] === undefined)) {
         throw refusal('it was written for another site')
       }
-      listed.isDuplicate(entry, entry.loc.startsWith(`${site.origin}/`) ? site.origin : '', group)
+      listed.isDuplicate(entry, url, group)
       listed.addLatest(entry, false)
     },
   })

@@ -13,6 +13,8 @@ const BARE_PATH = /^(?:\.\/)?(?:[\p{L}\p{N}_%~@]|\?\w)[^\s:"<>|,;\\]*$/u
 const HOST_NAME = /^[^/?#]*\.(?:\p{L}{2,}|xn--[\w-]+)(?=[/?#]|$)|^\d+(?:\.\d+){3}(?=[/?#]|$)|^localhost(?=\/|$)/iu
 const FILE_NAME =
   /^[^/?#@]*\.(?:x?html?|shtml|php|aspx?|jsp|cfm|pdf|txt|xml|json|png|jpe?g|gif|webp|avif|svg|mp4|webm)(?=[?#]|$)/i
+// What `encodeURI` spells as `new URL` would: letters of any script, but no blanks, controls or split accents.
+const RAW_LETTERS = /^[\w.~:/?&=\u00c0-\u02ff\u0370-\u1fff\u3041-\u3098\u30a1-\ud7a3-]+$/
 const HAS_FILE_ENDING = /\.[a-z][a-z0-9]{1,4}$/i
 
 /** Resolves what users give as a URL against the site, and encodes it exactly once. */
@@ -45,8 +47,10 @@ export class LocResolver {
 
   private spelled(text: string): ParsedUrl | undefined {
     const isPath = text.charCodeAt(0) === SLASH && text.charCodeAt(1) !== SLASH
-    const url = parseSpelledUrl(isPath ? this.underBase(text) : text)
-    return url !== undefined && (url.isPlain || !text.includes(';')) ? url : undefined
+    const absolute = isPath ? this.underBase(text) : text
+    const url = parseSpelledUrl(absolute)
+    if (url === undefined) return RAW_LETTERS.test(absolute) ? parseSpelledUrl(encodeURI(absolute)) : undefined
+    return url.isPlain || !text.includes(';') ? url : undefined
   }
 
   private respelledPage(text: string): ParsedUrl | undefined {

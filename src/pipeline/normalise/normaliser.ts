@@ -1,6 +1,7 @@
 import type { Group, Settings } from '../../config/settings.ts'
 import type { Alternate, Entry, Image, Video } from '../../model/entry.ts'
 import { normaliseHreflang } from '../../model/language.ts'
+import { isItemMark } from '../../model/source.ts'
 import type { ParsedUrl } from '../../model/url.ts'
 import { type Fields, fieldReader, isAbsent, listOf, wrongType } from './fields.ts'
 import { LocResolver } from './loc.ts'
@@ -50,6 +51,7 @@ export class Normaliser {
   readonly repairs = new Repairs()
   /** The latest entry's URL. Undefined when its `loc` is none. */
   url: ParsedUrl | undefined
+  alternateUrls: (ParsedUrl | undefined)[] = []
   private readonly locs: LocResolver
   private readonly values: Values
   private readonly codes = new Map<unknown, string>()
@@ -59,12 +61,19 @@ export class Normaliser {
     this.values = new Values(this.locs, this.repairs, settings.dateFormat)
   }
 
-  /** Throws `Misshapen`. */
-  normalise(item: unknown, group: Group): Entry {
+  /** An item's URL, where it stands plainly in the item. */
+  urlOf(item: unknown): ParsedUrl | undefined {
+    const loc = typeof item === 'object' ? (item as Fields | null)?.loc || (item as Fields | null)?.url : item
+    return typeof loc === 'string' && !isItemMark(item) ? this.locs.page(loc) : undefined
+  }
+
+  /** Throws `Misshapen`. `url` is what `urlOf` gave for the item. */
+  normalise(item: unknown, url: ParsedUrl | undefined, group: Group): Entry {
     const { values } = this
     const fields = fieldsOf(item)
-    const loc = urlText('loc', fields.loc || fields.url)
-    this.url = this.locs.page(loc)
+    const loc = url === undefined ? urlText('loc', fields.loc || fields.url) : url.href
+    this.url = url ?? this.locs.page(loc)
+    if (fields.alternates !== undefined) this.alternateUrls = []
     return {
       loc: this.url === undefined ? loc.trim() : this.url.href,
       lastmod: values.date('lastmod', fields.lastmod || fields.lastModified),
@@ -85,9 +94,11 @@ export class Normaliser {
   private readonly alternate = (value: unknown): Alternate => {
     const fields = alternateFields(value)
     const href = urlText('href', fields.href)
+    const url = this.locs.page(href)
+    this.alternateUrls.push(url)
     return {
       hreflang: this.codes.get(fields.hreflang) ?? this.code(fields.hreflang),
-      href: this.locs.page(href)?.href ?? this.values.text('href', href) ?? '',
+      href: url?.href ?? this.values.text('href', href) ?? '',
     }
   }
 

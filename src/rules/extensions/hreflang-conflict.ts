@@ -1,7 +1,6 @@
 import type { Alternate } from '../../model/entry.ts'
 import { quote } from '../../model/text.ts'
 import { defineRule } from '../rule.ts'
-import { urlsOfAlternates } from './alternate-urls.ts'
 
 export const hreflangConflict = defineRule({
   id: 'hreflang-conflict',
@@ -17,7 +16,7 @@ export const hreflangConflict = defineRule({
       alternates(facts) {
         const alternates = facts.entry.alternates as Alternate[]
         if (alternates.every(({ hreflang }, index) => hreflang === distinctCodes[index]?.hreflang)) return
-        const urls = urlsOfAlternates(alternates)
+        const urls = facts.alternateUrls
         const hrefByCode = new Map<string, string>()
         for (const [index, alternate] of alternates.entries()) {
           const code = alternate.hreflang.toLowerCase()

@@ -2,7 +2,6 @@ import type { Alternate } from '../../model/entry.ts'
 import { hreflangProblem } from '../../model/language.ts'
 import { quote } from '../../model/text.ts'
 import { defineRule } from '../rule.ts'
-import { urlsOfAlternates } from './alternate-urls.ts'
 
 export const hreflangInvalid = defineRule({
   id: 'hreflang-invalid',
@@ -24,7 +23,7 @@ export const hreflangInvalid = defineRule({
     return {
       alternates(facts) {
         const alternates = facts.entry.alternates as Alternate[]
-        const urls = urlsOfAlternates(alternates)
+        const urls = facts.alternateUrls
         for (let index = 0; index < alternates.length; index++) {
           const detail = problemOf(alternates[index] as Alternate, urls[index] !== undefined)
           if (detail) return report(facts, { detail })

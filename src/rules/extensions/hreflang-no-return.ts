@@ -1,7 +1,5 @@
-import type { Alternate } from '../../model/entry.ts'
 import { isInFolder } from '../../model/url.ts'
 import { at, defineRule } from '../rule.ts'
-import { urlsOfAlternates } from './alternate-urls.ts'
 import { LinkLedger } from './link-ledger.ts'
 
 export const hreflangNoReturn = defineRule({
@@ -12,14 +10,14 @@ export const hreflangNoReturn = defineRule({
   why: 'Google ignores a pair of language versions unless each has its own entry that links to the other.',
   fix: 'List every version, and give all of them the same set of alternates.',
   create({ report, site }) {
-    const links = new LinkLedger()
+    const links = new LinkLedger(site.origin.length)
     return {
       alternates(facts) {
         const { url } = facts
         if (url === undefined || !isInFolder(url.href, site.url)) return
-        links.startPage(url.href, site.origin.length)
-        for (const target of urlsOfAlternates(facts.entry.alternates as Alternate[])) {
-          if (target && target.href !== url.href && isInFolder(target.href, site.url)) links.add(target.href, facts)
+        links.startPage(url.href, facts.place())
+        for (const target of facts.alternateUrls) {
+          if (target && target.href !== url.href && isInFolder(target.href, site.url)) links.add(target.href)
         }
       },
       end({ isComplete }) {

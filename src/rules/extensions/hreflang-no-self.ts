@@ -1,6 +1,4 @@
-import type { Alternate } from '../../model/entry.ts'
 import { defineRule } from '../rule.ts'
-import { urlsOfAlternates } from './alternate-urls.ts'
 
 export const hreflangNoSelf = defineRule({
   id: 'hreflang-no-self',
@@ -13,7 +11,7 @@ export const hreflangNoSelf = defineRule({
     alternates(facts) {
       const href = facts.url?.href
       if (href === undefined) return
-      const urls = urlsOfAlternates(facts.entry.alternates as Alternate[])
+      const urls = facts.alternateUrls
       // A relative link may be the missing one, and is `hreflang-invalid` already.
       if (!urls.some((url) => url === undefined || url.href === href)) report(facts)
     },

@@ -1,87 +1,115 @@
 import type { Place } from '../../model/finding.ts'
 import { Fingerprint, FingerprintMap } from '../../model/fingerprints.ts'
-import type { Subject } from '../events.ts'
 
-const OPEN = 1
-const RETURNED = 2
-const WORDS_PER_LINK = 6
-const LINKS_PER_BLOCK = 8192
-const MOST_NAMED_LINKS = 200
+const UP = 1
+const DOWN = 2
+const BOTH_WAYS = UP | DOWN
+const WORDS_PER_ROW = 3
+const ROWS_PER_BLOCK = 512
+// Past these, a finding gives file and line but no URL.
+const MOST_NAMED_LINKS = 20_000
 
 export interface UnreturnedLink {
   readonly place: Place
   readonly target?: string
 }
 
-/** Finds the links between pages that are never returned, holding numbers in place of URLs. */
-export class LinkLedger {
-  private readonly states = new FingerprintMap()
-  private readonly page = new Fingerprint()
-  private readonly target = new Fingerprint()
-  private readonly link = new Fingerprint()
-  private pageNumber = 0
-  private sharedPrefix = 0
-  /** Each link that was open when first seen: its fingerprint's halves, page number, file, line and column. */
+/** Rows of three integers, in blocks so that growing copies nothing. */
+class Rows {
+  length = 0
   private readonly blocks: Int32Array[] = []
-  private logged = 0
-  private readonly fileNumbers = new Map<string, number>()
-  /** The URLs of the first few links that are still open, by the low half of their fingerprint. */
-  private readonly names = new Map<number, { high: number; loc: string; target: string }>()
 
-  startPage(href: string, sharedPrefix: number): void {
-    this.page.of(href, sharedPrefix)
-    this.sharedPrefix = sharedPrefix
-    this.pageNumber++
+  push(first: number, second: number, third: number): void {
+    const start = (this.length++ % ROWS_PER_BLOCK) * WORDS_PER_ROW
+    if (start === 0) this.blocks.push(new Int32Array(ROWS_PER_BLOCK * WORDS_PER_ROW))
+    const block = this.blocks[this.blocks.length - 1] as Int32Array
+    block[start] = first
+    block[start + 1] = second
+    block[start + 2] = third
   }
 
-  add(targetHref: string, subject: Subject): void {
-    const { page, target, link, states } = this
-    target.of(targetHref, this.sharedPrefix)
-    if (states.get(link.ofPair(target, page)) !== 0) {
-      states.set(link, RETURNED)
-      this.names.delete(link.low)
-      return
-    }
-    if (states.set(link.ofPair(page, target), OPEN) === RETURNED) states.set(link, RETURNED)
-    else this.log(targetHref, subject.place())
+  at(row: number, word: number): number {
+    return this.blocks[Math.floor(row / ROWS_PER_BLOCK)]?.[(row % ROWS_PER_BLOCK) * WORDS_PER_ROW + word] as number
+  }
+
+  /** The block that starts at this row, if one does. */
+  blockAt(row: number): Int32Array | undefined {
+    return row % ROWS_PER_BLOCK === 0 ? this.blocks[row / ROWS_PER_BLOCK] : undefined
+  }
+}
+
+/** Finds the links between pages that are never returned, holding numbers in place of URLs. */
+export class LinkLedger {
+  /** For each page: its file's number, line and column. */
+  private readonly pages = new Rows()
+  /** For each link: the fingerprint of its two ends, whichever is the source; then its page's row and its direction. */
+  private readonly links = new Rows()
+  private readonly names: { loc: string; target: string }[] = []
+  private readonly files: string[] = []
+  private readonly page = new Fingerprint()
+  private readonly target = new Fingerprint()
+  private readonly pair = new Fingerprint()
+  private readonly sharedPrefix: number
+  private loc = ''
+
+  /** Every URL starts with the same `sharedPrefix` characters. */
+  constructor(sharedPrefix: number) {
+    this.sharedPrefix = sharedPrefix
+  }
+
+  startPage(href: string, { file, line = 0, column = 0 }: Place): void {
+    if (file !== this.files[this.files.length - 1]) this.files.push(file)
+    this.pages.push(this.files.length - 1, line, column)
+    this.page.of(href, this.sharedPrefix)
+    this.loc = href
+  }
+
+  add(href: string): void {
+    const { page, target, pair } = this
+    target.of(href, this.sharedPrefix)
+    const isUp = page.high === target.high ? page.low < target.low : page.high < target.high
+    pair.ofPair(isUp ? page : target, isUp ? target : page)
+    this.links.push(pair.high, pair.low, ((this.pages.length - 1) << 2) | (isUp ? UP : DOWN))
+    if (this.names.length < MOST_NAMED_LINKS) this.names.push({ loc: this.loc, target: href })
   }
 
   /** One link for each page that has any. */
   *unreturned(): Generator<UnreturnedLink> {
-    const files = [...this.fileNumbers.keys()]
-    let reportedPage = 0
-    for (let number = 0; number < this.logged; number++) {
-      const start = (number % LINKS_PER_BLOCK) * WORDS_PER_LINK
-      const block = this.blocks[Math.floor(number / LINKS_PER_BLOCK)] as Int32Array
-      this.link.high = block[start] as number
-      this.link.low = block[start + 1] as number
-      if (block[start + 2] === reportedPage || this.states.get(this.link) !== OPEN) continue
-      const [high, low = 0, page = 0, file = 0, line, column] = block.subarray(start, start + WORDS_PER_LINK)
+    const { links, pages } = this
+    const directions = new FingerprintMap()
+    if (this.countOneWayPairs(directions) === 0) return
+    let reportedPage = -1
+    for (let row = 0; row < links.length; row++) {
+      const page = links.at(row, 2) >>> 2
+      const pair = this.pairAt(row, directions)
+      if (page === reportedPage || directions.get(pair) === BOTH_WAYS) continue
       reportedPage = page
-      const name = this.names.get(low)
-      const named = name?.high === high ? name : undefined
-      const place = {
-        file: files[file] as string,
-        line: line || undefined,
-        column: column || undefined,
-        loc: named?.loc,
+      const { loc, target } = this.names[row] ?? {}
+      const file = this.files[pages.at(page, 0)] as string
+      yield {
+        place: { file, line: pages.at(page, 1) || undefined, column: pages.at(page, 2) || undefined, loc },
+        target,
       }
-      yield { place, target: named?.target }
     }
   }
 
-  private log(target: string, place: Place): void {
-    const { high, low } = this.link
-    const start = (this.logged++ % LINKS_PER_BLOCK) * WORDS_PER_LINK
-    if (start === 0) this.blocks.push(new Int32Array(LINKS_PER_BLOCK * WORDS_PER_LINK))
-    if (!this.fileNumbers.has(place.file)) this.fileNumbers.set(place.file, this.fileNumbers.size)
-    const block = this.blocks[this.blocks.length - 1] as Int32Array
-    block[start] = high
-    block[start + 1] = low
-    block[start + 2] = this.pageNumber
-    block[start + 3] = this.fileNumbers.get(place.file) as number
-    block[start + 4] = place.line ?? 0
-    block[start + 5] = place.column ?? 0
-    if (this.names.size < MOST_NAMED_LINKS) this.names.set(low, { high, loc: place.loc ?? '', target })
+  private countOneWayPairs(directions: FingerprintMap): number {
+    let returned = 0
+    for (let row = 0; row < this.links.length; row++) {
+      const pair = this.pairAt(row, directions)
+      const before = directions.get(pair)
+      const after = before | (this.links.at(row, 2) & BOTH_WAYS)
+      directions.set(pair, after)
+      if (after === BOTH_WAYS && before !== BOTH_WAYS) returned++
+    }
+    return directions.size - returned
+  }
+
+  private pairAt(row: number, directions: FingerprintMap): Fingerprint {
+    const block = this.links.blockAt(row)
+    if (block) directions.prefetch(block, WORDS_PER_ROW)
+    this.pair.high = this.links.at(row, 0)
+    this.pair.low = this.links.at(row, 1)
+    return this.pair
   }
 }

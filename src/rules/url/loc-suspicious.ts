@@ -10,6 +10,8 @@ interface Sign {
 const UNSET_SEGMENT = /\/(?:undefined|null|NaN|None)(?:[/?]|$)/
 const ERROR_PAGE = /^\/(?:[a-z]{2}(?:-[a-zA-Z]{2,4})?\/)?(?:404|_not-found)(?:\.html?|\/)?$|\/404\.html?$/
 const MAY_BE_EITHER = /\/(?:undefined|null|NaN|None|404|_not-found)/
+// Every other sign has one of these, and most URLs with a query or encoded letters have none.
+const MAY_BE_OTHER = /\/(?:[./[]|%5B)|\$|%24|[?&;](?:utm_|gclid|fbclid|msclkid|mc_|_ga|phpsessid|j?session)/gi
 
 const SIGNS: readonly Sign[] = [
   { pattern: UNSET_SEGMENT, detail: 'an unset value in the path' },
@@ -38,7 +40,9 @@ export const locSuspicious = defineRule({
     }
     return {
       url(facts) {
-        if (!facts.url.isPlain || MAY_BE_EITHER.test(facts.entry.loc)) inspect(facts)
+        const { loc } = facts.entry
+        MAY_BE_OTHER.lastIndex = 'https://'.length
+        if (MAY_BE_EITHER.test(loc) || (!facts.url.isPlain && MAY_BE_OTHER.test(loc))) inspect(facts)
       },
     }
   },

@@ -10,7 +10,9 @@ export const locUnescaped = defineRule({
   fix: 'Percent-encode each URL as UTF-8 before it is written, and use forward slashes.',
   create: ({ report }) => ({
     unusualUrl(facts) {
-      if (/[^!-~]|["<>\\]/.test(facts.entry.loc)) report(facts)
+      const { entry, url } = facts
+      // The one spelling has none of them.
+      if (entry.loc !== url.href && /[^!-~]|["<>\\]/.test(entry.loc)) report(facts)
     },
   }),
 })
