@@ -1,93 +1,123 @@
-import * as z from 'zod'
+import * as v from 'valibot'
 import { LIMITS } from '../model/limits.ts'
 import { isSource, type SourceInput } from '../model/source.ts'
 import type { Config, GroupConfig, Partition } from './config.ts'
 import { type ChildLastmod, serveSchema } from './serve.ts'
-import { callback } from './values.ts'
+import { callback, flag, numberWhere, oneOf, recordOf, settingsOf } from './values.ts'
 
 // Names go into file names, URLs and XML comments, where `--` is not allowed.
-const GROUP_NAME = /^(?!.*--)[A-Za-z0-9](?:[\w-]{0,58}[A-Za-z0-9])?$/
+export const SAFE_NAME = /^(?!.*--)[A-Za-z0-9](?:[\w-]{0,58}[A-Za-z0-9])?$/
 const INDEX_NAME = /^(?!.*--)\w[\w.-]{0,100}\.xml$/
+
+/** What next-sitemap, @astrojs/sitemap and `sitemap` call our settings. */
+const OTHER_NAMES = new Map([
+  ['siteUrl', 'site'],
+  ['hostname', 'site'],
+  ['outDir', 'out'],
+  ['destinationDir', 'out'],
+  ['sitemapSize', 'urlsPerFile'],
+  ['entryLimit', 'urlsPerFile'],
+  ['generateRobotsTxt', 'robots'],
+  ['customSitemaps', 'outsideSitemaps'],
+  ['i18n', 'locales'],
+  ['filter', 'exclude'],
+])
 
 export function isSourceInput(value: unknown): value is SourceInput {
   if (typeof value === 'function' || isSource(value)) return true
   return typeof value === 'object' && value !== null && (Symbol.iterator in value || Symbol.asyncIterator in value)
 }
 
-function wholeNumber(most: number, why: string): z.ZodNumber {
-  const error = `must be a whole number from 1 to ${most}, ${why}`
-  return z.number({ error }).int({ error }).min(1, { error }).max(most, { error })
+function isGroupConfig(value: unknown): boolean {
+  return typeof value === 'object' && value !== null && !(value instanceof Promise) && !isSourceInput(value)
 }
 
-const source = z.custom<SourceInput>(isSourceInput, {
-  error: "must be an array, a function that gives entries, a stream, or a source such as fromFile('urls.csv')",
-})
-const urlsPerFile = wholeNumber(LIMITS.entriesPerFile, "the protocol's limit")
-const bytesPerFile = wholeNumber(LIMITS.bytesPerFile, "the protocol's limit")
-const text = z.string().trim().min(1, { error: 'must not be empty' })
+function upTo(most: number, why: string): v.GenericSchema<number> {
+  const isSound = (value: number): boolean => Number.isInteger(value) && value >= 1 && value <= most
+  return numberWhere(isSound, `a whole number from 1 to ${most}, ${why}`)
+}
 
-export const groupSchema = z.strictObject({
+function share(example: number): v.GenericSchema<number> {
+  return numberWhere((value) => value >= 0 && value <= 1, `a share from 0 to 1, such as ${example}`)
+}
+
+const source = v.custom<SourceInput>(
+  isSourceInput,
+  "must be an array, a function that gives entries, a stream, or a source such as fromFile('urls.csv')",
+)
+const urlsPerFile = upTo(LIMITS.entriesPerFile, "the protocol's limit")
+const bytesPerFile = upTo(LIMITS.bytesPerFile, "the protocol's limit")
+const text = v.pipe(v.string('must be text'), v.trim(), v.nonEmpty('must not be empty'))
+
+const groupSchema = settingsOf({
   source,
-  partition: callback<Partition>().optional(),
-  urlsPerFile: urlsPerFile.optional(),
-  bytesPerFile: bytesPerFile.optional(),
-  maxFiles: wholeNumber(LIMITS.entriesPerFile, 'the most that an index holds').optional(),
-  overCap: z.enum(['fail', 'cut']).optional(),
-  countTolerance: z.number().min(0).max(1, { error: 'must be a share from 0 to 1, such as 0.05' }).optional(),
-  news: z.strictObject({ name: text, language: text }).optional(),
-  allowEmpty: z.boolean().optional(),
-  locales: z.literal(false).optional(),
-  childLastmod: callback<ChildLastmod>().optional(),
-} satisfies Record<keyof GroupConfig, z.ZodType>)
+  partition: v.optional(callback<Partition>()),
+  urlsPerFile: v.optional(urlsPerFile),
+  bytesPerFile: v.optional(bytesPerFile),
+  maxFiles: v.optional(upTo(LIMITS.entriesPerFile, 'the most that an index holds')),
+  overCap: v.optional(oneOf('fail', 'cut')),
+  countTolerance: v.optional(share(0.05)),
+  news: v.optional(settingsOf({ name: text, language: text })),
+  allowEmpty: v.optional(flag),
+  locales: v.optional(v.literal(false, 'must be false, or left out')),
+  childLastmod: v.optional(callback<ChildLastmod>()),
+} satisfies Record<keyof GroupConfig, v.GenericSchema>)
 
-const groupName = z.string().regex(GROUP_NAME)
-const group = z.preprocess(
-  (value) => (isSourceInput(value) || !isObject(value) ? { source: value } : value),
+const groupName = v.pipe(
+  v.string(),
+  v.regex(SAFE_NAME, 'goes into file names, so give it up to 60 letters, digits, "_" and single "-"'),
+)
+const group = v.pipe(
+  v.unknown(),
+  v.transform((value) => (isGroupConfig(value) ? value : { source: value })),
   groupSchema,
 )
 
-export const configSchema = z.strictObject({
-  site: z.union([z.string(), z.instanceof(URL)], { error: 'must be a URL such as https://example.com' }).optional(),
-  out: text.optional(),
-  groups: z.record(groupName, group).optional(),
-  source: source.optional(),
-  index: z
-    .string()
-    .regex(INDEX_NAME, { error: 'must be a file name with no folder, such as sitemap-index.xml' })
-    .optional(),
-  outsideSitemaps: z.array(text).optional(),
-  locales: z
-    .strictObject({
-      codes: z.union([z.array(text), z.record(text, text)], { error: "must be a list such as ['en', 'fr']" }),
-      default: text.optional(),
-    })
-    .optional(),
-  exclude: z.array(z.union([text, z.instanceof(RegExp)], { error: 'must be a glob or a RegExp' })).optional(),
-  trailingSlash: z.enum(['keep', 'always', 'never']).optional(),
-  urlsPerFile: urlsPerFile.optional(),
-  bytesPerFile: bytesPerFile.optional(),
-  gzip: z.boolean().optional(),
-  text: z.boolean().optional(),
-  robots: z.boolean().optional(),
-  skipInvalid: z.boolean().optional(),
-  dateFormat: z.enum(['dmy', 'mdy']).optional(),
-  encoding: text.optional(),
-  lastmod: z.enum(['build', 'content']).optional(),
-  datesFile: text.optional(),
-  previous: text.optional(),
-  guard: z
-    .strictObject({
-      maxDrop: z.number().min(0).max(1, { error: 'must be a share from 0 to 1, such as 0.2' }).optional(),
-      maxGrowth: z.union([z.number().min(0), z.literal(Number.POSITIVE_INFINITY)]).optional(),
-    })
-    .optional(),
-  rules: z.record(z.string(), z.enum(['error', 'warning', 'info', 'off'])).optional(),
-  serve: serveSchema.optional(),
-} satisfies Record<keyof Config, z.ZodType>)
+export const configSchema = settingsOf(
+  {
+    site: v.optional(v.union([v.string(), v.instance(URL)], 'must be a URL such as https://example.com')),
+    out: v.optional(text),
+    groups: v.optional(recordOf(groupName, group)),
+    source: v.optional(source),
+    index: v.optional(
+      v.pipe(text, v.regex(INDEX_NAME, 'must be a file name with no folder, such as sitemap-index.xml')),
+    ),
+    outsideSitemaps: v.optional(v.array(text, 'must be a list of URLs')),
+    locales: v.optional(
+      settingsOf({
+        codes: v.union([v.array(text), recordOf(text, text)], "must be a list such as ['en', 'fr']"),
+        default: v.optional(text),
+      }),
+    ),
+    exclude: v.optional(
+      v.array(
+        v.union([text, v.instance(RegExp)], 'must be a glob or a RegExp'),
+        "must be a list such as ['/admin/**']",
+      ),
+    ),
+    trailingSlash: v.optional(oneOf('keep', 'always', 'never')),
+    urlsPerFile: v.optional(urlsPerFile),
+    bytesPerFile: v.optional(bytesPerFile),
+    gzip: v.optional(flag),
+    text: v.optional(flag),
+    robots: v.optional(flag),
+    skipInvalid: v.optional(flag),
+    dateFormat: v.optional(oneOf('dmy', 'mdy')),
+    encoding: v.optional(text),
+    lastmod: v.optional(oneOf('build', 'content')),
+    datesFile: v.optional(text),
+    previous: v.optional(text),
+    guard: v.optional(
+      settingsOf({
+        maxDrop: v.optional(share(0.2)),
+        maxGrowth: v.optional(numberWhere((value) => value >= 0, 'a share of 0 or more; 1 allows doubling')),
+      }),
+    ),
+    rules: v.optional(recordOf(v.string(), oneOf('error', 'warning', 'info', 'off'))),
+    serve: v.optional(serveSchema),
+  } satisfies Record<keyof Config, v.GenericSchema>,
+  OTHER_NAMES,
+)
 
-export type CheckedConfig = z.output<typeof configSchema>
-export type CheckedGroup = z.output<typeof groupSchema>
-
-function isObject(value: unknown): boolean {
-  return typeof value === 'object' && value !== null && !(value instanceof Promise)
-}
+export type CheckedConfig = v.InferOutput<typeof configSchema>
+export type CheckedGroup = v.InferOutput<typeof groupSchema>

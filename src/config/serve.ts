@@ -1,7 +1,7 @@
-import * as z from 'zod'
+import * as v from 'valibot'
 import type { DateInput } from '../model/entry-input.ts'
 import type { Severity } from '../model/finding.ts'
-import { atLeast, callback, seconds } from './values.ts'
+import { atLeast, callback, flag, seconds, settingsOf } from './values.ts'
 
 const YEAR_SECONDS = 31_536_000
 const HOUR_SECONDS = 3600
@@ -43,11 +43,11 @@ export type ChildLastmod = (child: {
   signal: AbortSignal
 }) => MaybeDate | PromiseLike<MaybeDate>
 
-export const serveSchema = z.strictObject({
-  cacheSeconds: seconds(0, YEAR_SECONDS).optional(),
-  cacheBytes: atLeast(1).optional(),
-  timeoutSeconds: seconds(0.001, HOUR_SECONDS).optional(),
-  allowPartial: z.boolean().optional(),
-  deployedAt: z.union([z.string(), z.number(), z.date()], { error: 'must be a date' }).optional(),
-  onProblem: callback<NonNullable<ServeConfig['onProblem']>>().optional(),
-} satisfies Record<keyof ServeConfig, z.ZodType>)
+export const serveSchema = settingsOf({
+  cacheSeconds: v.optional(seconds(0, YEAR_SECONDS)),
+  cacheBytes: v.optional(atLeast(1)),
+  timeoutSeconds: v.optional(seconds(0.001, HOUR_SECONDS)),
+  allowPartial: v.optional(flag),
+  deployedAt: v.optional(v.union([v.string(), v.number(), v.date()], 'must be a date')),
+  onProblem: v.optional(callback<NonNullable<ServeConfig['onProblem']>>()),
+} satisfies Record<keyof ServeConfig, v.GenericSchema>)

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import * as z from 'zod'
+import * as v from 'valibot'
+import { recordOf } from '../config/values.ts'
 import { fitsSchema, parseW3cDate } from '../model/date.ts'
 import { DataError, messageOf, UsageError } from '../model/errors.ts'
 import { shorten } from '../model/text.ts'
@@ -21,11 +22,14 @@ export interface SitemapState {
 /** By the index's URL, so that two sites, or a preview, built from one folder do not disturb each other. */
 type DatesState = Record<string, SitemapState>
 
-const date = z.string().refine((text) => !Number.isNaN(parseW3cDate(text)) && fitsSchema(text))
-const page = z.tuple([z.string().regex(/^[0-9a-f]{16}$/), date.optional()])
-const fileSchema = z.object({
-  version: z.literal(VERSION),
-  sitemaps: z.record(z.string(), z.object({ groups: z.array(z.string()), pages: z.record(z.string(), page) })),
+const date = v.pipe(
+  v.string(),
+  v.check((text) => !Number.isNaN(parseW3cDate(text)) && fitsSchema(text)),
+)
+const page = v.strictTuple([v.pipe(v.string(), v.regex(/^[0-9a-f]{16}$/)), v.optional(date)])
+const fileSchema = v.object({
+  version: v.literal(VERSION),
+  sitemaps: recordOf(v.string(), v.object({ groups: v.array(v.string()), pages: recordOf(v.string(), page) })),
 })
 
 /** Empty when there is no file. Starting again from a damaged one would lose every date, so that is an error. */
@@ -46,9 +50,10 @@ export function readDatesFile(path: string): DatesState {
   const { version } = Object(json)
   if (version > VERSION)
     throw new UsageError(`${path} has version ${version}, from a newer Mapwright. Upgrade to read it.`)
-  const { data, error } = fileSchema.safeParse(json)
-  if (!data) throw damaged(`it has no valid value at ${shorten(error.issues[0]?.path.join(' > ') || 'its top')}`)
-  return data.sitemaps
+  const result = v.safeParse(fileSchema, json, { abortEarly: true })
+  if (result.success) return result.output.sitemaps
+  const keys = result.issues[0].path?.map(({ key }) => key).join(' > ')
+  throw damaged(`it has no valid value at ${shorten(keys || 'its top')}`)
 }
 
 /** The file is staged first, so that one that cannot be written stops the run, and moves into place once `publish` is done. */

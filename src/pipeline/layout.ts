@@ -1,3 +1,4 @@
+import { SAFE_NAME } from '../config/schema.ts'
 import type { Group, Settings } from '../config/settings.ts'
 import { DataError } from '../model/errors.ts'
 import { Fingerprint } from '../model/fingerprints.ts'
@@ -7,7 +8,6 @@ import { formatNumber } from '../model/text.ts'
 // The one place that turns counts, page size and cap into file names and ranges, for static and served output alike.
 // A source's batch size never comes here.
 
-const SAFE_KEY = /^(?!.*--)[A-Za-z0-9](?:[\w-]{0,58}[A-Za-z0-9])?$/
 const CHILD_NAME = /^sitemap-(?:[\w-]+-)?\d+\.(?:xml|txt)(?:\.gz)?$/
 
 /** `key` is a partition's, from `keyName`. */
@@ -39,7 +39,7 @@ export function childrenNamed(settings: Settings, name: string): { group: Group;
 
 /** A partition's key as part of a file name. Two keys that differ in more than letter case never share one. */
 export function keyName(key: string): string {
-  if (key === '' || SAFE_KEY.test(key)) return key
+  if (key === '' || SAFE_NAME.test(key)) return key
   const words =
     key
       .normalize('NFKD')

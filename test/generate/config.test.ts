@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { failureOf } from '../support/writing.ts'
+import { failureOf, write } from '../support/writing.ts'
 
 const source = ['/']
 
@@ -26,4 +26,8 @@ test.each([
   [{ groups: { news: { source, urlsPerFile: 1001, news: { name: 'N', language: 'en' } } } }, '1,000 at most'],
 ])('%j is a config error that says: %s', async (config, words) => {
   expect(await failureOf(config)).toMatchObject({ exitCode: 2, message: expect.stringContaining(words) })
+})
+
+test('a group may have any name, also one that objects inherit', async () => {
+  expect((await write({ groups: { prototype: ['/a'], constructor: ['/b'] } })).locs).toHaveLength(2)
 })

@@ -172,3 +172,23 @@ test('nested pages are refused, while an empty list under a foreign key loses no
   expect((await failureOf({ source: [{ loc: '/a', children: [{ loc: '/b' }] }] })).message).toContain('flat list')
   expect((await write({ source: [{ loc: '/a', children: [], alternateRefs: [] }] })).locs).toEqual([`${SITE}/a`])
 })
+
+test('private addresses are told from public ones at the edges of their ranges', async () => {
+  const unreachable = [
+    '10.0.0.1',
+    '0x7f.1',
+    '100.64.0.1',
+    '172.31.0.1',
+    '192.168.0.1',
+    '224.0.0.1',
+    '[::1]',
+    '[fd00::1]',
+    '[2001:db8::1]',
+  ]
+  const reachable = ['11.0.0.1', '100.128.0.1', '172.32.0.1', '192.169.0.1', '223.0.0.1', '[2a00::1]']
+  const { report } = await failureOf({ source: [...unreachable, ...reachable].map((host) => `https://${host}/`) })
+  expect(report.invalid.map(({ rule }) => rule)).toEqual([
+    ...unreachable.map(() => 'loc-not-public'),
+    ...reachable.map(() => 'loc-other-origin'),
+  ])
+})

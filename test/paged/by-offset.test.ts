@@ -120,5 +120,5 @@ test('wrong options are named at once', () => {
   const api = pagedApi(1)
   expect(() => api.source({ batchSize: 0 })).toThrow('`batchSize` must be a whole number, 1 or more')
   expect(() => api.source({ batchsize: 5 })).toThrow('Did you mean `batchSize`?')
-  expect(() => paged({ fetch: () => [] })).toThrow('`count` must be a function')
+  expect(() => paged({ fetch: () => [] })).toThrow('`count` is missing')
 })

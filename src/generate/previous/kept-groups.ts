@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { Readable } from 'node:stream'
-import { nearName } from '../../config/check.ts'
 import type { Group } from '../../config/settings.ts'
+import { nearName } from '../../config/values.ts'
 import { readSitemap } from '../../formats/read/read-sitemap.ts'
 import { UsageError } from '../../model/errors.ts'
 import { parseUrl } from '../../model/url.ts'

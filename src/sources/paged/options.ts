@@ -1,6 +1,5 @@
-import * as z from 'zod'
-import { nearName } from '../../config/check.ts'
-import { atLeast, callback, seconds } from '../../config/values.ts'
+import * as v from 'valibot'
+import { atLeast, callback, seconds, sentencesOf, settingsOf } from '../../config/values.ts'
 import type { EntryInput } from '../../model/entry-input.ts'
 import { UsageError } from '../../model/errors.ts'
 
@@ -44,37 +43,33 @@ export interface CursorOptions<Item, Cursor = string> extends SharedOptions<Item
 const LONGEST_WAIT_SECONDS = 3600
 
 const shared = {
-  map: callback<(item: unknown) => unknown>().optional(),
-  batchSize: atLeast(1).default(100),
-  timeoutSeconds: seconds(0.001, LONGEST_WAIT_SECONDS).default(15),
-  retries: atLeast(0).default(3),
-  backoffSeconds: seconds(0, LONGEST_WAIT_SECONDS).default(0.25),
+  map: v.optional(callback<(item: unknown) => unknown>()),
+  batchSize: v.optional(atLeast(1), 100),
+  timeoutSeconds: v.optional(seconds(0.001, LONGEST_WAIT_SECONDS), 15),
+  retries: v.optional(atLeast(0), 3),
+  backoffSeconds: v.optional(seconds(0, LONGEST_WAIT_SECONDS), 0.25),
 }
 
-export const offsetSchema = z.strictObject({
+export const offsetSchema = settingsOf({
   ...shared,
   count: callback<Count>(),
   fetch: callback<OffsetOptions<unknown>['fetch']>(),
-  concurrency: atLeast(1).default(4),
+  concurrency: v.optional(atLeast(1), 4),
 })
 
-export const cursorSchema = z.strictObject({
+export const cursorSchema = settingsOf({
   ...shared,
-  count: callback<Count>().optional(),
+  count: v.optional(callback<Count>()),
   fetchAfter: callback<CursorOptions<unknown, unknown>['fetchAfter']>(),
 })
 
-export type OffsetSettings = z.output<typeof offsetSchema>
-export type CursorSettings = z.output<typeof cursorSchema>
+export type OffsetSettings = v.InferOutput<typeof offsetSchema>
+export type CursorSettings = v.InferOutput<typeof cursorSchema>
 
-export function checkOptions<Schema extends z.ZodObject>(schema: Schema, options: unknown): z.output<Schema> {
-  const result = schema.safeParse(options ?? {})
-  if (result.success) return result.data
-  const problems = result.error.issues.flatMap((issue) =>
-    issue.code === 'unrecognized_keys'
-      ? issue.keys.map((key) => `\`${key}\` is not an option here.${nearName(key, Object.keys(schema.shape))}`)
-      : `\`${issue.path.join('.') || 'options'}\` ${issue.message}.`,
-  )
+export function checkOptions<Settings>(schema: v.GenericSchema<unknown, Settings>, options: unknown): Settings {
+  const result = v.safeParse(schema, options ?? {})
+  if (result.success) return result.output
+  const problems = sentencesOf(result.issues, 'options')
   const forms = 'Give `count` and `fetch` to page by offset, or `fetchAfter` to page by cursor.'
   throw new UsageError(`paged(): ${problems.join(' ')} ${forms}`)
 }

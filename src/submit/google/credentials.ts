@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises'
-import { z } from 'zod'
+import * as v from 'valibot'
 import { codeOf, UsageError } from '../../model/errors.ts'
 import { callApi, checkEndpoint, type Notify, parseJson, serverWords } from '../api.ts'
 
@@ -15,17 +15,21 @@ export interface Credentials {
 const KEY_FILE = 'The key file named by GOOGLE_APPLICATION_CREDENTIALS'
 const BEARER_TOKEN = /^[\x21-\x7e]+$/
 
-const keyFileSchema = z.object({
-  client_email: z.string().regex(/^\S+@\S+$/),
-  private_key: z.string(),
-  private_key_id: z.string().optional(),
-  token_uri: z.string(),
+const keyFileSchema = v.object({
+  client_email: v.pipe(v.string(), v.regex(/^\S+@\S+$/)),
+  private_key: v.string(),
+  private_key_id: v.optional(v.string()),
+  token_uri: v.string(),
 })
 
-const tokenReplySchema = z
-  .object({ access_token: z.string().regex(BEARER_TOKEN), error: z.string(), error_description: z.string() })
-  .partial()
-  .catch({})
+const tokenReplySchema = v.fallback(
+  v.object({
+    access_token: v.optional(v.pipe(v.string(), v.regex(BEARER_TOKEN))),
+    error: v.optional(v.string()),
+    error_description: v.optional(v.string()),
+  }),
+  {},
+)
 
 /** From the two variables alone. No metadata server, gcloud folder or other ambient source is ever tried. */
 export async function signIn(scope: Scope, notify: Notify): Promise<Credentials> {
@@ -41,21 +45,25 @@ export async function signIn(scope: Scope, notify: Notify): Promise<Credentials>
   )
 }
 
-async function readKeyFile(path: string): Promise<z.infer<typeof keyFileSchema>> {
+async function readKeyFile(path: string): Promise<v.InferOutput<typeof keyFileSchema>> {
   const bytes = await readFile(path).catch((error) => {
     const fix = "Set the variable to the file's path, not to its content."
     throw new UsageError(`${KEY_FILE} cannot be read (${codeOf(error)}). ${fix}`)
   })
   const json = parseJson(new TextDecoder().decode(bytes))
-  const { data, error } = keyFileSchema.safeParse(json)
-  if (data) return data
-  const fields = error.issues.flatMap(({ path }) => path).join(', ')
+  const result = v.safeParse(keyFileSchema, json)
+  if (result.success) return result.output
+  const fields = result.issues.flatMap((issue) => v.getDotPath(issue) ?? []).join(', ')
   const problem = fields ? `is no service account's key: it has no usable ${fields}` : 'is not a JSON object in UTF-8'
   throw new UsageError(`${KEY_FILE} ${problem}. Download a JSON key for a service account, or use GOOGLE_ACCESS_TOKEN.`)
 }
 
 /** The JWT bearer grant of RFC 7523. */
-async function exchange(keyFile: z.infer<typeof keyFileSchema>, scope: Scope, notify: Notify): Promise<Credentials> {
+async function exchange(
+  keyFile: v.InferOutput<typeof keyFileSchema>,
+  scope: Scope,
+  notify: Notify,
+): Promise<Credentials> {
   const { client_email: account, private_key, private_key_id, token_uri } = keyFile
   const url = checkEndpoint(token_uri, "The key file's token_uri")
   const { importPKCS8, SignJWT } = await import('jose')
@@ -74,7 +82,7 @@ async function exchange(keyFile: z.infer<typeof keyFileSchema>, scope: Scope, no
     })
   const body = new URLSearchParams({ grant_type: 'urn:ietf:params:oauth:grant-type:jwt-bearer', assertion })
   const { status, problem, json } = await callApi({ method: 'POST', url, body }, notify)
-  const { access_token: token, error, error_description } = tokenReplySchema.parse(json)
+  const { access_token: token, error, error_description } = v.parse(tokenReplySchema, json)
   if (status === 200 && token) return { token, account }
   const isRefused = status === 400 || status === 401 || status === 403
   const fix = isRefused ? "Check that the key still exists, and this machine's clock." : 'Try again later.'

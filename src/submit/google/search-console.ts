@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as v from 'valibot'
 import { UsageError } from '../../model/errors.ts'
 import { parseUrl } from '../../model/url.ts'
 import { type ApiCall, type ApiReply, callApi, checkEndpoint, type Notify, serverWords } from '../api.ts'
@@ -19,23 +19,18 @@ export interface GoogleSitemap {
 }
 
 // Counts come as strings, and any field may be absent.
-const count = z.coerce.number().int().nonnegative().nullish()
-const text = z.string().nullish()
-const listSchema = z.object({
-  sitemap: z
-    .array(
-      z.object({
-        path: text,
-        isPending: z.boolean().nullish(),
-        lastSubmitted: text,
-        lastDownloaded: text,
-        errors: count,
-        warnings: count,
-        contents: z.array(z.object({ type: text, submitted: count })).nullish(),
-      }),
-    )
-    .nullish(),
+const count = v.nullish(v.pipe(v.union([v.string(), v.number()]), v.transform(Number), v.integer(), v.minValue(0)))
+const text = v.nullish(v.string())
+const sitemapSchema = v.object({
+  path: text,
+  isPending: v.nullish(v.boolean()),
+  lastSubmitted: text,
+  lastDownloaded: text,
+  errors: count,
+  warnings: count,
+  contents: v.nullish(v.array(v.object({ type: text, submitted: count }))),
 })
+const listSchema = v.object({ sitemap: v.nullish(v.array(sitemapSchema)) })
 
 export function googleEndpoint(given = ENDPOINT): string {
   return checkEndpoint(given, '--endpoint').replace(/\/+$/, '')
@@ -67,9 +62,9 @@ export class SearchConsole {
   /** The submitted sitemaps, or the children of an index. */
   async list(indexUrl?: string): Promise<GoogleSitemap[]> {
     const json = await this.call('GET', indexUrl ? `?sitemapIndex=${encodeURIComponent(indexUrl)}` : '')
-    const { data } = listSchema.safeParse(json)
-    if (!data) throw new UsageError(`${this.endpoint} gave no list of sitemaps. Check --endpoint.`)
-    return (data.sitemap ?? []).flatMap(({ path, contents, ...sitemap }) => {
+    const result = v.safeParse(listSchema, json)
+    if (!result.success) throw new UsageError(`${this.endpoint} gave no list of sitemaps. Check --endpoint.`)
+    return (result.output.sitemap ?? []).flatMap(({ path, contents, ...sitemap }) => {
       const url = parseUrl(path ?? '')?.href
       if (!url) return []
       // Images and videos are counted beside their pages, not among them.

@@ -1,34 +1,34 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import * as z from 'zod'
+import * as v from 'valibot'
 import { messageOf, UsageError } from '../../../model/errors.ts'
 import type { NextConfig } from '../next-config.ts'
 
-const prerenderSchema = z.object({
+const prerenderSchema = v.object({
   /** By unencoded path. */
-  routes: z.record(z.string(), z.object({ srcRoute: z.string().nullish() })),
-  dynamicRoutes: z.record(z.string(), z.object({ fallback: z.unknown() })),
-  notFoundRoutes: z.array(z.string()),
+  routes: v.record(v.string(), v.object({ srcRoute: v.nullish(v.string()) })),
+  dynamicRoutes: v.record(v.string(), v.object({ fallback: v.optional(v.unknown()) })),
+  notFoundRoutes: v.array(v.string()),
 })
-const routingSchema = z.object({
-  redirects: z.array(
-    z.object({
-      regex: z.string(),
-      internal: z.boolean().optional(),
-      has: z.unknown().optional(),
-      missing: z.unknown().optional(),
+const routingSchema = v.object({
+  redirects: v.array(
+    v.object({
+      regex: v.string(),
+      internal: v.optional(v.boolean()),
+      has: v.optional(v.unknown()),
+      missing: v.optional(v.unknown()),
     }),
   ),
 })
-const serverSchema = z.object({ config: z.custom<NextConfig>((value) => typeof value === 'object' && value !== null) })
-const namesSchema = z.record(z.string(), z.string())
-const metaSchema = z.object({ status: z.number().optional() })
+const serverSchema = v.object({ config: v.custom<NextConfig>((value) => typeof value === 'object' && value !== null) })
+const namesSchema = v.record(v.string(), v.string())
+const metaSchema = v.object({ status: v.optional(v.number()) })
 
 /** What `next build` recorded. */
 export interface Manifests {
   readonly folder: string
   readonly config: NextConfig
-  readonly prerendered: z.output<typeof prerenderSchema>
+  readonly prerendered: v.InferOutput<typeof prerenderSchema>
   /** The redirects of next.config that apply to every request. They match paths with their base path. */
   readonly redirects: readonly RegExp[]
   /** App Router modules, as `/(shop)/cart/page`, with their patterns. */
@@ -60,11 +60,11 @@ export function statusIn(metaFile: string): number {
   return (existsSync(metaFile) ? readJson(metaFile, metaSchema).status : undefined) ?? 200
 }
 
-function readJson<Value>(file: string, schema: z.ZodType<Value>): Value {
+function readJson<Value>(file: string, schema: v.GenericSchema<unknown, Value>): Value {
   try {
-    return schema.parse(JSON.parse(readFileSync(file, 'utf8')))
+    return v.parse(schema, JSON.parse(readFileSync(file, 'utf8')))
   } catch (error) {
-    const cause = error instanceof z.ZodError ? 'it has a form that Mapwright does not know' : messageOf(error)
+    const cause = v.isValiError(error) ? 'it has a form that Mapwright does not know' : messageOf(error)
     throw new UsageError(`${file} could not be read: ${cause}. Run \`next build\` again, or use nextRoutes().`)
   }
 }

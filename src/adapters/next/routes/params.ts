@@ -1,4 +1,4 @@
-import { nearName } from '../../../config/check.ts'
+import { nearName } from '../../../config/values.ts'
 import type { EntryDetails } from '../../../model/entry-input.ts'
 import { UsageError } from '../../../model/errors.ts'
 import { isUnder, parametersOf, patternOf } from './patterns.ts'
