@@ -12,5 +12,5 @@ export function refuseCollisions(paths: readonly OwnedPath[], mayWrite: (name: s
   const colliding = paths.filter(({ path }) => mayWrite(path.slice(1)))
   if (colliding.length === 0) return
   const lines = colliding.map(({ path, owner }) => `${owner} collides with ${path}, which Mapwright may write.`)
-  throw new UsageError(`${lines.join('\n')}\nRemove it, and move any entries it has into a group of the config.`)
+  throw new UsageError(`${lines.join('\n')}\nRemove it, and move what it holds into the config or a static robots.txt.`)
 }

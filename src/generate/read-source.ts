@@ -1,10 +1,12 @@
 import { Readable } from 'node:stream'
 import type { Group } from '../config/settings.ts'
 import type { Batch, SourceContext, SourceInput } from '../model/source.ts'
+import { patternExclusion } from '../pipeline/exclusions.ts'
 import { mayWrite } from '../pipeline/layout.ts'
 import { toSource } from '../pipeline/to-source.ts'
 import { at } from '../rules/rule.ts'
 import { fromStream } from '../sources/file.ts'
+import { ROBOTS_NAME } from './robots-file.ts'
 import type { Run } from './run.ts'
 
 export function readSource(run: Run, group: Group): AsyncIterable<Batch> {
@@ -15,7 +17,8 @@ export function readSource(run: Run, group: Group): AsyncIterable<Batch> {
     signal: run.signal,
     encoding: settings.encoding,
     wantsContentHash: settings.lastmod === 'content',
-    mayWrite: (name) => mayWrite(settings, name),
+    mayWrite: (name) => mayWrite(settings, name) || (name === ROBOTS_NAME && settings.robots === true),
+    exclusion: patternExclusion(settings),
     note: run.note,
     counted(claimed, actual) {
       run.intake.engine.emit('counted', {

@@ -20,6 +20,8 @@ export interface SourceContext {
   readonly wantsContentHash: boolean
   /** The root file names that this run may write, for sources that know which paths are routes. */
   readonly mayWrite: (name: string) => boolean
+  /** The config's `exclude`, for sources that would otherwise ask for a section's URLs. Truthy leaves a URL out. */
+  readonly exclusion?: (href: string) => string | undefined
   /** Tells the user something that is no fault of an entry. */
   note(message: string): void
   /** A source that has its own count reports it here, with the number of items it really gave. */

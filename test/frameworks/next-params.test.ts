@@ -25,6 +25,13 @@ test("false and 'todo' leave out a folder, and the second is told on every run",
   expect(notes).toContain('lacks their pages: /blog/[slug]')
 })
 
+test("the config's exclude spares a dynamic route its values", async () => {
+  const files = emptyFiles('app/page.js', 'app/admin/[id]/page.js', 'app/u/[name]/page.js')
+  const { paths, excluded } = await sitemapOf(nextRoutes, files, {}, { exclude: ['/admin/**', '/u/[name]'] })
+  expect(paths).toEqual(['/'])
+  expect(excluded).toEqual({ exclude: 2 })
+})
+
 test('outer values combine with inner ones, and a function runs once for each', async () => {
   const calls = []
   async function* posts({ params }) {

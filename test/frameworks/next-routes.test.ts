@@ -121,6 +121,12 @@ test.each(['app/sitemap.ts', 'app/(seo)/sitemap.xml', 'app/sitemap.xml/route.ts'
   },
 )
 
+test('a robots route collides only when robots.txt is to be created', async () => {
+  const files = emptyFiles('app/page.js', 'app/robots.ts')
+  expect((await routesOf(files)).paths).toEqual(['/'])
+  await expect(routesOf(files, {}, { robots: true })).rejects.toThrow('app/robots.ts collides with /robots.txt')
+})
+
 test('sitemap routes at other URLs do not collide', async () => {
   const files = {
     ...emptyFiles('app/page.js', 'app/blog/sitemap.ts'),

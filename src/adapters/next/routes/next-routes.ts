@@ -17,7 +17,7 @@ export interface NextRoutesOptions extends ProjectOptions {
 
 /** The pages of a Next.js project, read from its route folders before the build. */
 export function nextRoutes(options: NextRoutesOptions = {}): Source {
-  return defineSource(async function* ({ site, signal, mayWrite, note }) {
+  return defineSource(async function* ({ site, signal, mayWrite, exclusion, note }) {
     const { dir = '.' } = options
     const config = await loadNextConfig(dir, signal)
     const addresses = new Addresses(site, config, options)
@@ -28,13 +28,16 @@ export function nextRoutes(options: NextRoutesOptions = {}): Source {
     )
     const params = resolveParams(options.params ?? {}, routes)
     const rows = new Rows(params, signal)
-    const forgotten = routes.filter((route) => !reasonToLeaveOut(route, params) && !rows.hasValues(route.pattern))
+    const reasonFor = (route: Route): string | undefined =>
+      reasonToLeaveOut(route, params) ??
+      (rows.hasValues(route.pattern) ? undefined : exclusion?.(addresses.urlOf(route.pattern)))
+    const forgotten = routes.filter((route) => !reasonFor(route) && !rows.hasValues(route.pattern))
     if (forgotten.length > 0) throw withoutValues(forgotten)
     const todo = routes.filter((route) => reasonToLeaveOut(route, params) === 'todo').map(({ pattern }) => pattern)
     if (todo.length > 0) note(`These routes are marked 'todo', so the sitemap lacks their pages: ${todo.join(', ')}`)
 
     for (const route of routes) {
-      const reason = reasonToLeaveOut(route, params)
+      const reason = reasonFor(route)
       if (reason) yield batchOf(route, [excluded(reason, route.pattern)])
       else yield batchOf(route, await entriesOf(route, rows, addresses))
     }
