@@ -2,6 +2,7 @@ import { formatMoment } from '../model/date.ts'
 import { isTransient } from '../model/delivery.ts'
 import { discover, USUAL_NAMES } from '../site/discover.ts'
 import { openTarget } from '../site/open-target.ts'
+import { hasFailed } from '../site/robots-files.ts'
 import { auditedFiles } from './audited-files.ts'
 import { compareWithBaseline, loadBaseline } from './baseline.ts'
 import { gapsOf } from './not-checked.ts'
@@ -70,5 +71,12 @@ async function checkAnyPages(run: AuditRun, hasSeenAll: boolean): Promise<PageCo
 /** Whether a URL that was not met is listed nowhere. Not so when one file of a larger site was the target. */
 function hasSeenWholeSite({ nodes, policy, target }: AuditRun): boolean {
   const isOnePart = target.start && !nodes.all[0]?.isIndex && policy.namesOtherThan(target.start.url)
-  return nodes.all.length > 0 && !isOnePart && nodes.all.every((node) => node.outcome?.problem === undefined)
+  const mayLackStarts =
+    !target.start && policy.files.some((file) => file.url === `${target.site.origin}/robots.txt` && hasFailed(file))
+  return (
+    nodes.all.length > 0 &&
+    !isOnePart &&
+    !mayLackStarts &&
+    nodes.all.every((node) => node.outcome?.problem === undefined)
+  )
 }

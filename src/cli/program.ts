@@ -1,13 +1,11 @@
-import { createRequire } from 'node:module'
 import { Command } from 'commander'
+import { VERSION } from '../model/version.ts'
 import { COMMANDS } from './commands/index.ts'
-
-const { version, description } = createRequire(import.meta.url)('../../package.json')
 
 export function createProgram(): Command {
   const program = new Command('mapwright')
-    .description(description)
-    .version(version)
+    .description('Write, serve and audit XML sitemaps, with every URL accounted for.')
+    .version(VERSION)
     .exitOverride()
     .showHelpAfterError('Run it with --help to see the options.')
     .addHelpText('after', '\nExit codes: 0 done and clean, 1 the data is at fault, 2 the tool could not do the job.')

@@ -4,16 +4,20 @@ import { resolveGuard } from '../config/settings.ts'
 import type { Finding } from '../model/finding.ts'
 import { RuleEngine } from '../rules/engine.ts'
 import type { TreeCounts } from '../rules/events.ts'
+import { UNNAMED_NEWS } from '../rules/tree-counts.ts'
 import { CHANGE_RULES } from '../rules/writing-rules.ts'
 import { UNKNOWN_SITE } from '../site/infer-site.ts'
 import { openTarget, type TargetOptions } from '../site/open-target.ts'
 import type { Target } from '../site/target.ts'
+import { areChangesAccepted } from './accepted.ts'
 import { type ChangeListener, tallyChanges } from './changes.ts'
 import { readSide } from './read-side.ts'
 import type { DiffReport } from './report.ts'
 import { UrlTable } from './url-table.ts'
 
 export interface DiffOptions extends TargetOptions, Pick<Config, 'guard' | 'rules'> {
+  /** Pass whatever the guard says, and whatever state `before` is in. `MAPWRIGHT_ACCEPT_CHANGES=1` does the same. */
+  readonly acceptChanges?: boolean
   /** Hears every added, removed and changed URL, in batches; the report holds only the first few. */
   readonly onChanges?: ChangeListener
 }
@@ -21,10 +25,12 @@ export interface DiffOptions extends TargetOptions, Pick<Config, 'guard' | 'rule
 /** Compares the URLs of two targets, whatever files they are spread over, and runs the guard on the counts. */
 export async function diff(before: string | URL, after: string | URL, options: DiffOptions = {}): Promise<DiffReport> {
   const { guard, rules = {} } = checkConfig({ guard: options.guard, rules: options.rules })
+  const { signal } = options
+  const isAccepted = areChangesAccepted(options.acceptChanges)
   const targets = await openBoth(before, after, options)
   const table = new UrlTable()
-  const old = await readSide(targets.before, 'before', table, options.signal)
-  const now = await readSide(targets.after, 'after', table, options.signal)
+  const old = await readSide(targets.before, 'before', table, { signal, mayHaveNone: isAccepted })
+  const now = await readSide(targets.after, 'after', table, { signal })
   const isWhole = { before: old.unread.length === 0, after: now.unread.length === 0 }
   const complete = isWhole.before && isWhole.after
   const { examples, ...counts } = await tallyChanges(table, isWhole, options.onChanges)
@@ -44,6 +50,10 @@ export async function diff(before: string | URL, after: string | URL, options: D
     return engine.findings()
   }
 
+  // As in `generate`, an empty past is nothing to compare with.
+  const findings = complete && old.counts.urls > 0 ? guardFindings() : []
+  const objects = !isWhole.before || findings.some(({ severity }) => severity === 'error')
+  const accepted = isAccepted && objects && isWhole.after
   return {
     version: 1,
     targets: { before: targets.before.name, after: targets.after.name },
@@ -56,10 +66,12 @@ export async function diff(before: string | URL, after: string | URL, options: D
       ...old.unread.map((file) => ({ side: 'before' as const, ...file })),
       ...now.unread.map((file) => ({ side: 'after' as const, ...file })),
     ],
-    findings: complete ? guardFindings() : [],
+    findings,
+    accepted,
     notes: [
       ...old.notes.map((note) => (now.notes.includes(note) ? note : `Before: ${note}`)),
       ...now.notes.filter((note) => !old.notes.includes(note)).map((note) => `After: ${note}`),
+      ...(accepted ? ['The change was accepted.'] : []),
     ],
   }
 }
@@ -78,7 +90,7 @@ async function openBoth(
 
 function groupRows(before: TreeCounts, after: TreeCounts): DiffReport['groups'] {
   return [...new Set([...after.groups.keys(), ...before.groups.keys()])]
-    .filter((name) => name !== '')
+    .filter((name) => name !== '' && name !== UNNAMED_NEWS)
     .map((name) => ({
       name,
       before: before.groups.get(name)?.urls ?? null,

@@ -3,14 +3,21 @@ import type { Entry } from '../model/entry.ts'
 import { countOf, detached, quote } from '../model/text.ts'
 import { parseUrl } from '../model/url.ts'
 import type { TreeCounts } from '../rules/events.ts'
-import { listTree, type TreeListing } from '../site/list-tree.ts'
+import { countsOf } from '../rules/tree-counts.ts'
+import { type ListOptions, listTree, type TreeListing } from '../site/list-tree.ts'
 import type { Target } from '../site/target.ts'
 import type { TreeFile, TreeSink } from '../site/walk.ts'
 import type { Side, UrlTable } from './url-table.ts'
 
-interface GroupCount {
+interface GroupMark {
+  readonly group?: string
+  readonly isNews?: boolean
+}
+
+interface FileTally {
+  mark: GroupMark | undefined
   urls: number
-  readonly isNews: boolean
+  newsUrls: number
 }
 
 export interface SideFacts extends TreeListing {
@@ -19,58 +26,61 @@ export interface SideFacts extends TreeListing {
 }
 
 /** Adds one target's URLs to the table, and counts them by the groups that its marks name. */
-export async function readSide(target: Target, side: Side, table: UrlTable, signal?: AbortSignal): Promise<SideFacts> {
-  const groups = new Map<string, GroupCount>()
-  /** From an index's marks, since a text file has none of its own. */
-  const groupOfChild = new Map<TreeFile, GroupCount>()
+export async function readSide(
+  target: Target,
+  side: Side,
+  table: UrlTable,
+  options: ListOptions & { readonly signal?: AbortSignal },
+): Promise<SideFacts> {
+  const tallies: FileTally[] = []
+  /** From an index, since a text file has no mark of its own. */
+  const childMarks = new Map<TreeFile, GroupMark>()
   const invalid = { count: 0, first: '' }
-  let isOurs = false
-  let pageFiles = 0
-
-  function groupOf({ group, isNews = false }: { group?: string; isNews?: boolean }): GroupCount | undefined {
-    if (group === undefined) return undefined
-    if (!groups.has(group)) groups.set(detached(group), { urls: 0, isNews })
-    return groups.get(group)
-  }
 
   function sinkFor(file: TreeFile): TreeSink {
-    let group = groupOfChild.get(file)
+    const tally: FileTally = { mark: childMarks.get(file), urls: 0, newsUrls: 0 }
     let latestChild: TreeFile | undefined
-    let hasFileMark = false
     return {
-      ready: () => signal?.throwIfAborted(),
+      ready: () => options.signal?.throwIfAborted(),
       kind(kind) {
-        if (kind !== 'index') pageFiles++
+        if (kind !== 'index') tallies.push(tally)
       },
       child(_child, _line, _column, childFile) {
         latestChild = childFile
       },
       comment(text) {
-        const fileMark = hasFileMark ? undefined : parseFileMark(text)
-        const childMark = latestChild && parseChildMark(text)
-        if (fileMark) group ??= groupOf(fileMark)
-        if (fileMark) isOurs = hasFileMark = true
-        if (latestChild && childMark) groupOfChild.set(latestChild, groupOf(childMark) as GroupCount)
+        tally.mark ??= kept(parseFileMark(text))
+        const childMark = latestChild && kept(parseChildMark(text))
+        if (latestChild && childMark) childMarks.set(latestChild, childMark)
         latestChild = undefined
       },
       entry(entry: Entry, line: number) {
         const url = parseUrl(entry.loc)
         if (url === undefined) {
           if (invalid.count++ === 0) invalid.first = detached(`${quote(entry.loc)} at ${file.url}:${line}`)
-          return
+        } else if (table.add(side, url.href, entry)) {
+          tally.urls++
+          if (entry.news) tally.newsUrls++
         }
-        if (group) group.urls++
-        table.add(side, url.href, entry, group?.isNews ?? entry.news !== undefined)
       },
     }
   }
 
-  const listing = await listTree(target, sinkFor)
-  const news = [...groups.values()].reduce((sum, group) => sum + (group.isNews ? group.urls : 0), 0)
+  const listing = await listTree(target, sinkFor, options)
   const leftOut = `Left out ${countOf(invalid.count, 'entry', 'entries')} without an absolute http(s) URL. First: ${invalid.first}.`
   return {
     ...listing,
     notes: [...target.notes, ...listing.notes, ...(invalid.count > 0 ? [leftOut] : [])],
-    counts: { urls: table.outsideNews[side] + news, files: pageFiles, groups, isOurs },
+    counts: countsOf(
+      tallies.map(({ mark, urls, newsUrls }) => ({
+        group: mark?.group,
+        isNews: mark?.isNews ?? (urls > 0 && newsUrls === urls),
+        urls,
+      })),
+    ),
   }
+}
+
+function kept(mark: GroupMark | undefined): GroupMark | undefined {
+  return mark && { group: mark.group && detached(mark.group), isNews: mark.isNews }
 }

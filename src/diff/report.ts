@@ -20,17 +20,20 @@ export interface DiffReport {
   changedIn: Record<ChangedPart, number>
   /** Indexes included. */
   files: { before: number; after: number }
-  /** Entries in each named group that Mapwright wrote. Null where a side has no such group. */
+  /** URLs in each named group that Mapwright wrote. Null where a side has no such group. */
   groups: { name: string; before: number | null; after: number | null }[]
   /** The first few URLs of each change. */
   examples: Record<Change, string[]>
   unread: (UnreadFile & { side: 'before' | 'after' })[]
   findings: Finding[]
+  /** `acceptChanges` overruled the guard, or a `before` that could not be read. */
+  accepted: boolean
   notes: string[]
 }
 
 /** 1 when the guard fires or a file is at fault; 2 when the comparison is incomplete but might succeed next time. */
-export function exitCodeOf({ findings, unread }: DiffReport): 0 | 1 | 2 {
+export function exitCodeOf({ findings, unread, accepted }: DiffReport): 0 | 1 | 2 {
+  if (accepted) return 0
   const isAtFault = findings.some(({ severity }) => severity === 'error') || unread.some((file) => !file.isTransient)
   if (isAtFault) return 1
   return unread.length > 0 ? 2 : 0

@@ -1,4 +1,4 @@
-import type { Entry } from '../model/entry.ts'
+import { type Entry, kindOf } from '../model/entry.ts'
 import { Fingerprint, FingerprintMap } from '../model/fingerprints.ts'
 import type { ChangedPart } from './report.ts'
 import { extensionsSignature, hintsSignature, lastmodSignature } from './signatures.ts'
@@ -12,13 +12,13 @@ export const PARTS: readonly ChangedPart[] = ['lastmod', 'hints', 'extensions']
 const FIRST_WORD = { before: 1, after: 1 + PARTS.length }
 const ROW_WORDS = 1 + 2 * PARTS.length
 const PAGE_ROWS = 16_384
-const LISTED = { before: 1, after: 2 }
-const LISTED_OUTSIDE_NEWS = { before: 4, after: 8 }
+// The flags are the kinds of entry that each side lists the URL as.
+const KIND_SHIFT = { before: 0, after: 4 }
+const LISTED = { before: 0x0f, after: 0xf0 }
 
 /** One row for each distinct URL of either side, in the order first seen, with no string kept on the heap. */
 export class UrlTable {
   readonly distinct: Record<Side, number> = { before: 0, after: 0 }
-  readonly outsideNews: Record<Side, number> = { before: 0, after: 0 }
   readonly urls = new UrlStore()
   private readonly rows = new FingerprintMap()
   private readonly pages: Uint32Array[] = []
@@ -26,20 +26,22 @@ export class UrlTable {
   private readonly summed = new FingerprintMap()
   private readonly key = new Fingerprint()
 
-  add(side: Side, href: string, entry: Entry, isNews: boolean): void {
+  /** False for a duplicate. As when writing, a page that also stands in a news, image or video sitemap is none. */
+  add(side: Side, href: string, entry: Entry): boolean {
     const row = this.rowOf(href)
     const page = this.pageOf(row)
     const start = (row % PAGE_ROWS) * ROW_WORDS
     const flags = page[start] as number
     if (!(flags & LISTED[side])) this.distinct[side]++
-    if (!isNews && !(flags & LISTED_OUTSIDE_NEWS[side])) this.outsideNews[side]++
-    page[start] = flags | LISTED[side] | (isNews ? 0 : LISTED_OUTSIDE_NEWS[side])
+    const kind = kindOf(entry) << KIND_SHIFT[side]
+    page[start] = flags | kind
     // A page may stand in several files, and their order must not count.
     const at = start + FIRST_WORD[side]
     page[at] = Math.max(page[at] as number, lastmodSignature(entry))
     page[at + 1] = Math.max(page[at + 1] as number, hintsSignature(entry))
     const extensions = extensionsSignature(entry)
     if (extensions !== 0 && this.isFirstWith(extensions, side)) page[at + 2] = (page[at + 2] as number) + extensions
+    return (flags & kind) === 0
   }
 
   isOn(side: Side, row: number): boolean {

@@ -1,6 +1,6 @@
 import { formatNumber } from '../model/text.ts'
-import type { TreeCounts } from '../rules/events.ts'
 import { at } from '../rules/rule.ts'
+import { countsOf } from '../rules/tree-counts.ts'
 import type { ChildFile } from './child-writer.ts'
 import type { Previous } from './previous/previous.ts'
 import type { Run } from './run.ts'
@@ -26,26 +26,4 @@ export function applyGuard(run: Run, previous: Previous | undefined, children: r
   if (run.guard === 'accepted') {
     run.note(`The change from ${formatNumber(before.urls)} to ${formatNumber(after.urls)} URLs was accepted.`)
   }
-}
-
-interface CountedFile {
-  readonly group?: string
-  readonly isNews: boolean
-  readonly urls: number
-}
-
-/** `declared` groups count even without a file, so that one that became empty is seen to have dropped. */
-export function countsOf(
-  files: readonly CountedFile[],
-  declared: readonly { name: string; news?: unknown }[] = [],
-): TreeCounts {
-  const groups = new Map(declared.map(({ name, news }) => [name, { urls: 0, isNews: news !== undefined }]))
-  let urls = 0
-  for (const file of files) {
-    urls += file.urls
-    // Another tool's news files have no group, but are as exempt as ours.
-    const name = file.group ?? (file.isNews ? ':news' : undefined)
-    if (name !== undefined) groups.set(name, { urls: (groups.get(name)?.urls ?? 0) + file.urls, isNews: file.isNews })
-  }
-  return { urls, files: files.length, groups, isOurs: files.some(({ group }) => group !== undefined) }
 }

@@ -1,4 +1,5 @@
 import type { Config } from '../config/config.ts'
+import { areChangesAccepted } from '../diff/accepted.ts'
 import { UsageError } from '../model/errors.ts'
 
 export interface Progress {
@@ -22,8 +23,7 @@ export type GenerateOptions = Config & RunOptions
 
 export function splitOptions(options: GenerateOptions): [Config, RunOptions] {
   const { only, dryRun, acceptChanges, signal, onProgress, ...config } = options ?? {}
-  const isAccepted = acceptChanges || /^(?:1|true|yes)$/i.test(process.env.MAPWRIGHT_ACCEPT_CHANGES?.trim() ?? '')
-  return [config, { only, dryRun, acceptChanges: isAccepted, signal, onProgress }]
+  return [config, { only, dryRun, acceptChanges: areChangesAccepted(acceptChanges), signal, onProgress }]
 }
 
 /** The moment that this run writes into files. See reproducible-builds.org/specs/source-date-epoch. */

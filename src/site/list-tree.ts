@@ -1,8 +1,10 @@
 import type { Fault } from '../formats/read/faults.ts'
 import { faultText, mayLoseUrls } from '../formats/read/losses.ts'
+import { outcomeText } from '../model/delivery.ts'
 import { DataError, UsageError } from '../model/errors.ts'
 import { countOf, detached, quote } from '../model/text.ts'
 import { discover } from './discover.ts'
+import { hasFailed } from './robots-files.ts'
 import type { Target } from './target.ts'
 import { type TreeFile, type TreeSink, type VisitOutcome, walkTree } from './walk.ts'
 
@@ -22,20 +24,27 @@ export interface TreeListing {
   readonly notes: readonly string[]
 }
 
+export interface ListOptions {
+  /** A target without a sitemap lists nothing, and is no error. */
+  readonly mayHaveNone?: boolean
+}
+
 const MOST_NAMED = 10
 
 /** Reads every entry of a target for a job that runs no rules, and says where entries may be missing. */
 export async function listTree(
   target: Target,
   sinkFor: (file: TreeFile) => Omit<TreeSink, 'fault'>,
+  { mayHaveNone = false }: ListOptions = {},
 ): Promise<TreeListing> {
   const starts = await discover(target)
-  if (starts.length === 0) {
+  const unread = await unreadRobots(target)
+  if (starts.length === 0 && unread.length === 0) {
+    if (mayHaveNone) return { files: 0, unread, notes: ['No sitemap was found.'] }
     throw new DataError(
       `No sitemap was found for ${target.name}, in robots.txt or under the usual names. Give the sitemap's own URL or path.`,
     )
   }
-  const unread: UnreadFile[] = []
   const malformed: string[] = []
   let files = 0
   for await (const { file, read } of walkTree(target, starts)) {
@@ -61,6 +70,13 @@ export async function listTree(
   }
   const note = `All entries of ${countOf(malformed.length, 'malformed file')} were read, but a crawler may stop at the fault. ${malformed[0]}.`
   return { files, unread, notes: malformed.length > 0 ? [note] : [] }
+}
+
+/** A robots.txt that failed may name sitemaps that the usual names do not lead to. */
+async function unreadRobots(target: Target): Promise<UnreadFile[]> {
+  const file = target.start ? undefined : await target.robotsOf(target.site.origin)
+  if (!file || !hasFailed(file)) return []
+  return [{ file: file.url, problem: `may name other sitemaps, and failed: ${outcomeText(file)}`, isTransient: true }]
 }
 
 function isStrayBytes(fault: Fault): boolean {

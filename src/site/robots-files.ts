@@ -1,5 +1,5 @@
 import { parseRobots, type Robots } from '../formats/robots.ts'
-import type { Outcome } from '../model/delivery.ts'
+import { isTransient, type Outcome } from '../model/delivery.ts'
 import { LIMITS } from '../model/limits.ts'
 import { failureOf, isSuccess, readBytes, type SiteAccess } from './reply.ts'
 
@@ -25,4 +25,9 @@ export async function readRobots(access: SiteAccess, folder: string): Promise<Ro
   }
   reply.close()
   return { url, finalUrl: reply.url, status: reply.status, failure, robots: parseRobots(text, new URL(url).origin) }
+}
+
+/** What it holds is unknown, through no choice of the user's. An absent file is known to hold nothing. */
+export function hasFailed(file: RobotsFile): boolean {
+  return isTransient(file) && file.failure?.kind !== 'not-allowed'
 }

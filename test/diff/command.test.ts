@@ -46,6 +46,14 @@ test("the guard sets the exit code, by the config's limits when there is one", a
 })
 
 test.for([
+  [['--accept-changes'], {}],
+  [[], { MAPWRIGHT_ACCEPT_CHANGES: '1' }],
+])('%j %j lets a drop through, and says so', async ([flags, env]) => {
+  const result = await cli(['diff', 'large.xml', 'old.xml', ...flags], { cwd: tempFolder(FILES), env })
+  expect(result).toMatchObject({ code: 0, stdout: expect.stringMatching(/count-drop.*was accepted/s) })
+})
+
+test.for([
   [404, 1],
   [503, 2],
 ])('a child that answers %i lists nothing as removed, and exits %i', async ([status, code]) => {

@@ -122,3 +122,14 @@ test('a second origin is read as a preview of the first', async () => {
 test('a target without a sitemap is an error, not an empty side', async () => {
   await expect(diff(folderOf(url('a')), tempFolder(), { site })).rejects.toThrow('No sitemap was found')
 })
+
+test('a robots.txt that fails may name more sitemaps, so nothing is removed', async () => {
+  const { origin } = await serveRoutes({
+    '/robots.txt': { status: 503, headers: { 'retry-after': '3600' } },
+    '/sitemap.xml': urlset(url('a')),
+  })
+  expect(await diff(folderOf(url('a'), url('b')), origin, { site })).toMatchObject({
+    urls: { removed: 0 },
+    unread: [{ side: 'after', file: `${site}/robots.txt`, isTransient: true }],
+  })
+})

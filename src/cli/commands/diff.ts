@@ -18,6 +18,7 @@ const FORMATS = {
 interface Flags extends TargetFlags {
   format: keyof typeof FORMATS
   list?: Change | 'all'
+  acceptChanges?: boolean
   config?: string
 }
 
@@ -29,13 +30,14 @@ export function addDiff(program: Command): void {
     .argument('<before>', 'a site URL, a sitemap URL, a folder or a file')
     .argument('<after>', 'the same')
     .addOption(list.choices(['all', 'added', 'removed', 'changed']))
+    .option('--accept-changes', 'pass even if the guard objects, or <before> cannot be read')
     .addOption(formatOption(...Object.keys(FORMATS)))
     .addOption(configOption())
   addTargetOptions(command).action(run)
 }
 
 async function run(before: string, after: string, flags: Flags): Promise<void> {
-  const { list, format } = flags
+  const { list, format, acceptChanges } = flags
   if (list && format !== 'text') throw new UsageError(`--list prints plain URLs. Leave out --format ${format}.`)
   const { loadConfig } = await import('../../config/load.ts')
   const { diff } = await import('../../diff/diff.ts')
@@ -43,7 +45,7 @@ async function run(before: string, after: string, flags: Flags): Promise<void> {
   const { colorsFor } = await import('../../report/finding-text.ts')
   const { guard, rules } = (await loadConfig(flags.config)) ?? {}
   const onChanges = list && ((changes: UrlChange[]): Promise<void> => writeResult(listText(changes, list)))
-  const report = await diff(before, after, { ...targetOptionsOf(flags), guard, rules, onChanges })
+  const report = await diff(before, after, { ...targetOptionsOf(flags), guard, rules, acceptChanges, onChanges })
   process.exitCode = exitCodeOf(report)
   if (!list) {
     const render: Render = await FORMATS[format]()

@@ -3,11 +3,11 @@ import { type ChildMark, type FileMark, parseChildMark, parseFileMark } from '..
 import { fitsSchema, parseW3cDate } from '../../model/date.ts'
 import { UsageError } from '../../model/errors.ts'
 import { detached } from '../../model/text.ts'
+import { countsOf } from '../../rules/tree-counts.ts'
 import { discover } from '../../site/discover.ts'
 import { openTarget } from '../../site/open-target.ts'
 import type { Target } from '../../site/target.ts'
 import { type Start, type Visit, type VisitOutcome, walkTree } from '../../site/walk.ts'
-import { countsOf } from '../guard.ts'
 import type { Run } from '../run.ts'
 import type { Previous, PreviousChild } from './previous.ts'
 

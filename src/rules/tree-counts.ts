@@ -1,0 +1,25 @@
+import type { TreeCounts } from './events.ts'
+
+/** Another tool's news files have no group, but are as exempt as ours. */
+export const UNNAMED_NEWS = ':news'
+
+interface CountedFile {
+  readonly group?: string
+  readonly isNews: boolean
+  readonly urls: number
+}
+
+/** `declared` groups count even without a file, so that one that became empty is seen to have dropped. */
+export function countsOf(
+  files: readonly CountedFile[],
+  declared: readonly { name: string; news?: unknown }[] = [],
+): TreeCounts {
+  const groups = new Map(declared.map(({ name, news }) => [name, { urls: 0, isNews: news !== undefined }]))
+  let urls = 0
+  for (const file of files) {
+    urls += file.urls
+    const name = file.group ?? (file.isNews ? UNNAMED_NEWS : undefined)
+    if (name !== undefined) groups.set(name, { urls: (groups.get(name)?.urls ?? 0) + file.urls, isNews: file.isNews })
+  }
+  return { urls, files: files.length, groups, isOurs: files.some(({ group }) => group !== undefined) }
+}
