@@ -1,7 +1,6 @@
 import { withDeadline } from '../model/deadline.ts'
+import { endOfRest, Failures } from './failures.ts'
 
-/** After a failure the last good copy is served this long, so that not every request waits for the retries. */
-const REST_MS = 10_000
 const GRACE_MS = 1000
 
 export interface Copy<Value> {
@@ -36,9 +35,9 @@ export function isFresh(copy: Copy<unknown> | undefined): boolean {
   return copy !== undefined && Date.now() < copy.freshUntil
 }
 
-/** The last good copy, as it is served after a failure. */
+/** The last good copy, as it is served after a failure, so that not every request waits for the retries. */
 export function staleCopy<Value>(value: Value, cacheMs: number): Copy<Value> {
-  return { value, freshUntil: Date.now() + Math.min(cacheMs, REST_MS), isStale: true }
+  return { value, freshUntil: endOfRest(cacheMs), isStale: true }
 }
 
 /**
@@ -50,10 +49,12 @@ export class Keeper<Value> {
   private readonly copies = new Map<string, Copy<Value>>()
   private readonly underWay = new Map<string, Work<Value>>()
   private readonly options: KeeperOptions<Value>
+  private readonly failures: Failures
   private bytes = 0
 
   constructor(options: KeeperOptions<Value>) {
     this.options = options
+    this.failures = new Failures(options.cacheMs)
   }
 
   peek(key: string): Copy<Value> | undefined {
@@ -69,6 +70,9 @@ export class Keeper<Value> {
   async get(key: string, job: Job<Value>): Promise<Copy<Value>> {
     const copy = this.copies.get(key)
     if (copy && (job.isCurrent ?? isFresh)(copy)) return this.keep(key, copy)
+    const failure = this.failures.resting(key)
+    if (failure && copy) return { ...copy, freshUntil: failure.restUntil, isStale: true }
+    if (failure) throw failure.error
     const shared = this.underWay.get(key)
     if (shared && Date.now() < shared.lostAt) return this.waitFor(shared, key, job)
     const own = { result: this.make(key, job), lostAt: Date.now() + this.options.timeoutMs + GRACE_MS }
@@ -92,9 +96,11 @@ export class Keeper<Value> {
   private async make(key: string, job: Job<Value>): Promise<Copy<Value>> {
     try {
       const { value, madeOf = [] } = await withDeadline(this.options.timeoutMs, job.make)
+      this.failures.clear(key)
       const freshUntil = madeOf.reduce((end, part) => Math.min(end, part.freshUntil), Date.now() + this.options.cacheMs)
       return this.keep(key, { value, freshUntil, isStale: madeOf.some(({ isStale }) => isStale) })
     } catch (error) {
+      this.failures.note(key, error)
       job.onFailure(error, this.copies.has(key))
       return this.lastGood(key, error)
     }

@@ -8,7 +8,6 @@ import { refuseEmpty } from './entry-faults.ts'
 import { type Copy, isFresh, Keeper } from './keeper.ts'
 import { makePagedChild, type PagedChild, pagingOf } from './paged-child.ts'
 import { findRealEnd } from './real-end.ts'
-import type { ServedChild } from './served-file.ts'
 import type { Service } from './service.ts'
 
 /** What a cached "past the content" counts for. */
@@ -20,7 +19,7 @@ export class PagedGroups {
   readonly dates = new Map<string, string | undefined>()
   private readonly service: Service
   private readonly sizes: Keeper<number>
-  private readonly children: Keeper<ServedChild | undefined>
+  private readonly children: Keeper<PagedChild>
 
   constructor(service: Service) {
     const { cacheMs, timeoutMs, cacheBytes } = service
@@ -42,16 +41,15 @@ export class PagedGroups {
     return this.sizes.peek(group.name)?.value
   }
 
-  /** The copy's value is undefined past the content. */
-  child(group: Group, number: number): Promise<Copy<ServedChild | undefined>> {
+  child(group: Group, number: number): Promise<Copy<PagedChild>> {
     const name = childName(this.service.settings, group, number)
     return this.children.get(name, {
-      isCurrent: (copy) => isFresh(copy) && (copy.value !== undefined || this.itemsExpected(group, number) === 0),
+      // Content that the index has seen since must not be missing from the child that it lists.
+      isCurrent: (copy) => isFresh(copy) && (copy.isStale || !this.isShort(group, number, copy.value)),
       make: async (signal) => {
-        const made = await makePagedChild(this.service, group, number, signal)
-        await this.confirmShortfall(group, number, made)
+        const made = await this.makeWhole(group, number, signal)
         this.dates.set(name, made.child?.newest)
-        return { value: made.child }
+        return { value: made }
       },
       onFailure: (error, hasCopy) => this.service.problems.failed(name, error, hasCopy, group),
     })
@@ -71,24 +69,29 @@ export class PagedGroups {
     return Math.min(found, capacity)
   }
 
-  private itemsExpected(group: Group, number: number): number {
-    const { start, end } = rangeOf(group, number)
-    return Math.max(0, Math.min(this.knownSize(group) ?? 0, end) - start)
+  /** Whether the group's latest size puts more items in the child's range than the child has. */
+  private isShort(group: Group, number: number, { items }: PagedChild): boolean {
+    return items < group.urlsPerFile && rangeOf(group, number).start + items < (this.knownSize(group) ?? 0)
   }
 
-  /** A child with fewer items than the index found means that the content shrank, or that a batch came back empty. */
-  private async confirmShortfall(group: Group, number: number, { items }: PagedChild): Promise<void> {
-    if (items >= this.itemsExpected(group, number)) return
-    this.sizes.expire(group.name)
+  /** An error that `fetch` swallows looks like the end of the content, so only the group's size can confirm that end. */
+  private async makeWhole(group: Group, number: number, signal: AbortSignal): Promise<PagedChild> {
+    const first = await makePagedChild(this.service, group, number, signal)
+    if (first.items === group.urlsPerFile) return first
+    // The content may have shrunk since it was measured.
+    if (this.isShort(group, number, first)) this.sizes.expire(group.name)
     const size = await this.size(group)
-    if (items >= this.itemsExpected(group, number)) return
-    const offset = formatNumber(rangeOf(group, number).start + items)
+    if (!this.isShort(group, number, first)) return first
+    // Or it may have grown since it was read.
+    const second = await makePagedChild(this.service, group, number, signal)
+    if (!this.isShort(group, number, second)) return second
+    const offset = formatNumber(rangeOf(group, number).start + second.items)
     throw new DataError(
       `\`fetch\` gave nothing at offset ${offset}, but the group has ${formatNumber(size.value)} items. Let it throw when a call fails.`,
     )
   }
 }
 
-function sizeOf(child: ServedChild | undefined): number {
+function sizeOf({ child }: PagedChild): number {
   return child ? child.file.bytes.length + (child.asWholeSite?.bytes.length ?? 0) : LEAST_BYTES
 }

@@ -16,10 +16,10 @@ export type Reading = (signal: AbortSignal) => Promise<readonly Batch[]>
 
 /** Reads all of an unpaged group. An iterator or a stream has nothing to give twice, so its one outcome is kept. */
 export function readingOf(service: Service, group: Group): Reading {
-  if (!isOneShot(group.source))
-    return (signal) => readWhole(service, group, signal)
-    // A Node stream that fails before the first request would end the process. Reading it later throws that error.
-  ;(group.source as { on?(event: string, listener: () => void): void }).on?.('error', () => {})
+  if (!isOneShot(group.source)) return (signal) => readWhole(service, group, signal)
+  // A Node stream that fails before the first request would end the process. Reading it later throws that error.
+  const stream = group.source as { on?(event: string, listener: () => void): void }
+  stream.on?.('error', () => {})
   let outcome: Promise<readonly Batch[]> | undefined
   return (signal) => {
     outcome ??= readWhole(service, group, signal).catch((cause: unknown) => {

@@ -56,7 +56,7 @@ export class Sitemaps {
     if (!isUnderCap(group, number)) return undefined
     try {
       const copy = await this.paged.child(group, number)
-      if (copy.value) return { ...copy, value: copy.value }
+      if (copy.value.child) return { ...copy, value: copy.value.child }
       if (copy.isStale) throw new Error('An old "past the content" is no good copy')
       return undefined
     } catch (error) {

@@ -1,6 +1,7 @@
 import type { Group } from '../config/settings.ts'
 import type { Batch } from '../model/source.ts'
 import { Assembly, type GroupFailure } from './assemble.ts'
+import { Failures } from './failures.ts'
 import { type Copy, isFresh, Keeper, staleCopy } from './keeper.ts'
 import { type Reading, readingOf } from './read-whole.ts'
 import type { ServedChild } from './served-file.ts'
@@ -20,6 +21,8 @@ export class WholeGroups {
   private readonly readings: ReadonlyMap<Group, Reading>
   private readonly items: Keeper<Items>
   private readonly snapshots: Keeper<Snapshot>
+  /** The groups that were left out, whether their reading failed or their entries did. */
+  private readonly leftOut: Failures
   /** The latest assembly, and the items that it was made of. */
   private good: { items: Map<Group, Items>; children: Map<Group, ServedChild[]>; freshUntil: number } | undefined
 
@@ -29,6 +32,7 @@ export class WholeGroups {
     this.service = service
     this.readings = new Map(groups.map((group) => [group, readingOf(service, group)]))
     this.items = new Keeper({ cacheMs, timeoutMs })
+    this.leftOut = new Failures(cacheMs)
     // Reading may use all its time, and the others are then still to be assembled.
     this.snapshots = new Keeper({ cacheMs, timeoutMs: 2 * timeoutMs })
   }
@@ -37,12 +41,21 @@ export class WholeGroups {
   async snapshot(wanted: readonly Group[]): Promise<Snapshot> {
     if (wanted.length === 0) return new Map()
     const { value, isStale } = await this.snapshots.get('', {
-      isCurrent: (copy) => wanted.every((group) => isFresh(copy.value.get(group))),
-      make: async (signal) => ({ value: await this.assemble(await this.readAll(), signal) }),
+      isCurrent: (copy) => wanted.every((group) => isFresh(copy.value.get(group)) || this.leftOut.resting(group.name)),
+      make: async (signal) => ({ value: await this.make(signal) }),
       onFailure: (error, hasCopy) => this.service.problems.failed('the groups that are not paged', error, hasCopy),
     })
     if (!isStale) return value
     return new Map([...value].map(([group, copy]) => [group, isFresh(copy) ? copy : { ...copy, isStale }]))
+  }
+
+  private async make(signal: AbortSignal): Promise<Snapshot> {
+    const snapshot = await this.assemble(await this.readAll(), signal)
+    for (const group of this.readings.keys()) {
+      if (snapshot.has(group)) this.leftOut.clear(group.name)
+      else this.leftOut.note(group.name)
+    }
+    return snapshot
   }
 
   private async readAll(): Promise<Map<Group, Copy<Items>>> {

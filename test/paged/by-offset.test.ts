@@ -28,6 +28,12 @@ test.each([
   expect(report.urls.read).toBe(450)
 })
 
+test('an API with numbered pages is read by cutting off the start of a page', async () => {
+  const page = (number) => itemLocs(0, 430).slice((number - 1) * 100, number * 100)
+  const fetch = ({ offset }) => page(Math.floor(offset / 100) + 1).slice(offset % 100)
+  expect((await build(paged({ count: () => 430, fetch, batchSize: 70 }))).locs).toEqual(itemLocs(0, 430))
+})
+
 test.each([
   [1, [1]],
   [4000, [2000, 2000]],
@@ -91,7 +97,19 @@ test('a batch that fails for good fails the run by its offset, and nothing is wr
 
 test('an empty batch before full ones is a failure, however small a share it loses', async () => {
   const api = pagedApi(105, { before: ({ offset }) => (offset === 100 ? [] : undefined) })
-  await expect(build(api.source({ batchSize: 2 }))).rejects.toThrow('gave nothing at offset 100, but 2 items')
+  await expect(build(api.source({ batchSize: 2 }))).rejects.toThrow('gave nothing at offset 100, but then 2 items')
+})
+
+test.each([
+  ['the last batch', 19_900, 20_000, {}],
+  ['a batch that is read by itself', 19_800, 20_000, { concurrency: 1 }],
+  ['the last batch, under a count that is a little high', 19_900, 20_005, {}],
+])('an empty reply for %s is a failure, though the count would allow the loss', async (_, empty, claimed, options) => {
+  const api = pagedApi(20_000, {
+    claimed,
+    before: ({ offset, limit }) => (offset === empty && limit > 1 ? [] : undefined),
+  })
+  await expect(build(api.source(options))).rejects.toThrow(`gave nothing at offset ${empty.toLocaleString('en')}`)
 })
 
 test('an API that ignores the offset is stopped soon after its count', async () => {

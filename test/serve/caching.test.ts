@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
-import { after, failing, pagedApi, SITE, served } from '../support/paged.ts'
+import { after, failing, itemLocs, pagedApi, SITE, served } from '../support/paged.ts'
 
 const CHILD = 'sitemap-items-0.xml'
 
@@ -45,6 +45,18 @@ test('a failing source is left alone for ten seconds while there is a copy', asy
     calls.push(api.calls.length)
   }
   expect(calls).toEqual([2, 2, 3])
+})
+
+test('a cached last child and a cached 404 give way once the index has seen more items', async () => {
+  const api = pagedApi(90)
+  const { children, locs, status } = site(api)
+  await status('sitemap.xml')
+  pass(500)
+  expect([await status(CHILD), await status('sitemap-items-1.xml')]).toEqual([200, 404])
+  api.total = 110
+  pass(100)
+  expect(await children()).toEqual([CHILD, 'sitemap-items-1.xml'])
+  expect([...(await locs(CHILD)), ...(await locs('sitemap-items-1.xml'))]).toEqual(itemLocs(0, 110))
 })
 
 test('the cache drops the child that was asked for longest ago', async () => {

@@ -23,13 +23,6 @@ test('one batch of twenty that fails for good is a 503 that leaks nothing and is
   expect(await locs(CHILD)).toHaveLength(2000)
 })
 
-test('a last batch that comes back empty is a failure once the index has seen its items', async () => {
-  const api = pagedApi(3000, { before: ({ offset }) => (offset === 1900 ? [] : undefined) })
-  const { status, problems } = site(api)
-  expect([await status('sitemap.xml'), await status(CHILD)]).toEqual([200, 503])
-  expect(problems[0].message).toContain('nothing at offset 1,900, but the group has 3,000 items')
-})
-
 test.each([CHILD, 'sitemap.xml'])(
   'the last good copy of %s stands in, marked, until the source is back',
   async (name) => {

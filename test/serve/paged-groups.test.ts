@@ -95,15 +95,6 @@ test('duplicates within a child are removed and reported', async () => {
   expect([await locs('sitemap-items-0.xml'), kinds()]).toEqual([itemLocs(0, 20), ['child-duplicates']])
 })
 
-test('a cached 404 gives way once the index lists that child', async () => {
-  const api = pagedApi(10)
-  const { children, status } = site(api, { urlsPerFile: 10 })
-  expect(await status('sitemap-items-1.xml')).toBe(404)
-  api.total = 15
-  expect(await children()).toEqual(names(2))
-  expect(await status('sitemap-items-1.xml')).toBe(200)
-})
-
 test('a cached index gives way once a child that it lists is gone', async () => {
   const api = pagedApi(25)
   const { children, status } = site(api, { urlsPerFile: 10 })

@@ -50,7 +50,14 @@ export class OffsetPaging implements Paging {
       actual += items.length
       if (items.length > 0) yield batchAt(start, mapItems(items, this.settings.map), group)
     }
+    if (actual < claimed) await this.confirmEnd(actual, claimed, signal)
     counted(claimed, actual)
+  }
+
+  /** An error that `fetch` swallows near the end loses too few items for the count's tolerance to notice. */
+  private async confirmEnd(end: number, claimed: number, signal: AbortSignal): Promise<void> {
+    const offsets = new Set([end, claimed - 1])
+    refuseHole(end, await Promise.all([...offsets].map((offset) => this.fill(offset, 1, signal))))
   }
 
   /** Asks for several spans at once and gives them in order, up to the first that the source cannot fill. */
@@ -67,7 +74,7 @@ export class OffsetPaging implements Paging {
         }
         const span = await (ahead.shift() as Promise<Span>)
         const isLast = !span.failure && span.items.length < span.size
-        if (isLast) refuseHole(span, await Promise.all(ahead))
+        if (isLast) refuseHole(span.start + span.items.length, await Promise.all(ahead))
         yield span
         if (isLast) return
       }
@@ -102,11 +109,11 @@ export class OffsetPaging implements Paging {
   }
 }
 
-function refuseHole(last: Span, later: readonly Span[]): void {
+function refuseHole(end: number, later: readonly Span[]): void {
   const filled = later.find(({ items }) => items.length > 0)
   if (!filled) return
   const found = `${countOf(filled.items.length, 'item')} at offset ${formatNumber(filled.start)}`
   throw new DataError(
-    `\`fetch\` gave nothing at offset ${formatNumber(last.start + last.items.length)}, but ${found}. Let it throw when a call fails, and drop items in \`map\`.`,
+    `\`fetch\` gave nothing at offset ${formatNumber(end)}, but then ${found}. Let it throw when a call fails, and drop items in \`map\`.`,
   )
 }
