@@ -48,9 +48,12 @@ function binsOf(months: readonly { month: number; urls: number }[], now: number)
   const old = months.filter(({ month }) => month <= now - MOST_MONTHS)
   const step = totalOf(old) > totalOf(months) * MOST_EARLIER ? 12 : 1
   const last = Math.floor(now / step)
-  const oldest = Math.floor((months[0]?.month ?? now) / step)
+  // One stray date, as of the year 1970, must not add a row of empty bars.
+  const reach = step === 1 ? MOST_MONTHS : MOST_YEARS
+  const periods = months.map(({ month }) => Math.floor(month / step))
+  const oldest = Math.min(last, periods.find((period) => period > last - reach) ?? last)
   const span = last - oldest + 1
-  const length = step === 1 ? Math.max(FEWEST_MONTHS, Math.min(MOST_MONTHS, span)) : Math.min(MOST_YEARS, span)
+  const length = step === 1 ? Math.max(FEWEST_MONTHS, span) : span
   const first = last - length + 1
   const bins = Array.from({ length }, (_, index): Bin => {
     const period = first + index

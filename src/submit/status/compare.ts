@@ -16,7 +16,8 @@ const AWAITED = ['pending', 'never-fetched', 'changed'] as const
 export function compare(file: LiveFile, evidence: Evidence): SitemapStatus[] {
   const known = evidence.google.get(file.url)
   const below = file.children.map((child) => compare(child, evidence))
-  const children = below.map(([row]) => row as SitemapStatus)
+  const elsewhere = [...file.shared].map((child) => compare(child, evidence))
+  const children = [...below, ...elsewhere].map(([row]) => row as SitemapStatus)
   const listed = file.pages + sum(children.map((child) => child.listed))
   const discovered = discoveredIn(known, children)
   const state = stateOf({ file, known, children, listed, discovered }, evidence)
@@ -82,11 +83,15 @@ function stateOfUnknown({ parent }: LiveFile, evidence: Evidence): SitemapState 
 
 function changedAt(file: LiveFile, evidence: Evidence): number {
   const own = evidence.trustsDates ? file.datedAt || file.modifiedAt : 0
-  return file.children.reduce((latest, child) => Math.max(latest, changedAt(child, evidence)), own)
+  return listedBy(file).reduce((latest, child) => Math.max(latest, changedAt(child, evidence)), own)
 }
 
 function doubtedIn(file: LiveFile, evidence: Evidence): number {
-  return (evidence.doubtedUrls.get(file.url) ?? 0) + sum(file.children.map((child) => doubtedIn(child, evidence)))
+  return (evidence.doubtedUrls.get(file.url) ?? 0) + sum(listedBy(file).map((child) => doubtedIn(child, evidence)))
+}
+
+function listedBy({ children, shared }: LiveFile): LiveFile[] {
+  return [...children, ...shared]
 }
 
 export function sum(values: readonly number[]): number {

@@ -4,11 +4,13 @@ import { discover } from '../../site/discover.ts'
 import type { Target } from '../../site/target.ts'
 import { signIn } from '../google/credentials.ts'
 import { type GoogleOptions, openJob } from '../google/options.ts'
-import { type GoogleSitemap, SearchConsole } from '../google/search-console.ts'
+import { SearchConsole } from '../google/search-console.ts'
 import { findCauses, NO_CAUSES } from './causes.ts'
-import { compare, sum } from './compare.ts'
+import { compare } from './compare.ts'
+import { readGoogleFiles } from './google-files.ts'
 import { flatten, readLiveFiles } from './live-files.ts'
 import type { SitemapStatus, StatusReport } from './report.ts'
+import { totalsOf } from './totals.ts'
 
 /** Compares Search Console's counts with the live files. */
 export async function status(options: GoogleOptions): Promise<StatusReport> {
@@ -19,24 +21,20 @@ export async function status(options: GoogleOptions): Promise<StatusReport> {
   const submitted = inProperty.filter(({ url }) => isOnSite(url, target))
 
   const own = sitemap ? [{ url: sitemap }] : (await discover(target)).filter(({ url }) => target.reach(url))
-  const tops = await readLiveFiles(target, [...own, ...submitted.map(({ url }) => ({ url }))])
+  const submittedUrls = submitted.map(({ url }) => url)
+  // A child is shown under the first index that lists it, which had best be one that Google reads.
+  const ownSubmitted = own.filter(({ url }) => submittedUrls.includes(url))
+  const live = await readLiveFiles(target, [...ownSubmitted, ...submittedUrls.map((url) => ({ url })), ...own])
+  const { tops } = live
   if (tops.length === 0) {
     throw new DataError(`No sitemap was found on ${target.site.url}, and Search Console knows of none there.`)
   }
   const files = flatten(tops)
-  const google = new Map<string, GoogleSitemap>(submitted.map((known) => [known.url, known]))
-  for (const { url, isIndex } of files) {
-    if (isIndex && google.has(url)) for (const child of await searchConsole.list(url)) google.set(child.url, child)
-  }
+  const google = await readGoogleFiles(searchConsole, submitted, live)
 
   // The audit reads every file again, so it runs only when there is something to explain.
   const first = tops.flatMap((file) => compare(file, { google, ...NO_CAUSES }))
-  const causes = first.some(isShort)
-    ? await findCauses(
-        target.site,
-        submitted.map(({ url }) => url),
-      )
-    : NO_CAUSES
+  const causes = first.some(isShort) ? await findCauses(target.site, submittedUrls) : NO_CAUSES
   const sitemaps = tops.flatMap((file) => compare(file, { google, ...causes }))
   return {
     version: 1,
@@ -44,22 +42,16 @@ export async function status(options: GoogleOptions): Promise<StatusReport> {
     property: searchConsole.property,
     complete: !files.some(({ isTransient }) => isTransient),
     passed: !sitemaps.some(({ state }) => state === 'gap') && files.every((file) => !file.problem || file.isTransient),
-    urls: totalsOf(sitemaps),
+    urls: totalsOf(tops, sitemaps),
     sitemaps,
     findings: causes.findings,
-    notChecked: inProperty
-      .filter(({ url }) => !isOnSite(url, target))
-      .map(({ url }) => `${url} is in the property but outside ${target.site.url}, so it was not compared.`),
+    notChecked: [
+      ...inProperty
+        .filter(({ url }) => !isOnSite(url, target))
+        .map(({ url }) => `${url} is in the property but outside ${target.site.url}, so it was not compared.`),
+      ...[...live.redirects].map(([from, to]) => `${from} redirects to ${to}, so only that file was compared.`),
+    ],
   }
-}
-
-/** What Google still counts in a file that has shrunk or gone makes up for no other file's loss. */
-function totalsOf(sitemaps: readonly SitemapStatus[]): StatusReport['urls'] {
-  const tops = sitemaps.filter(({ parent }) => parent === null)
-  const listed = sum(tops.map((top) => top.listed))
-  const counts = tops.flatMap(({ discovered }) => discovered ?? [])
-  const stale = sum(sitemaps.map((row) => (row.isIndex ? 0 : Math.max(0, (row.discovered ?? 0) - row.listed))))
-  return { listed, discovered: counts.length === 0 ? null : Math.min(listed, sum(counts) - stale) }
 }
 
 function isOnSite(url: string, target: Target): boolean {
