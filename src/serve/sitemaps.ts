@@ -42,18 +42,16 @@ export class Sitemaps {
     return { ...only, value: only.value.asWholeSite, freshUntil, isStale: only.isStale || index.isStale }
   }
 
-  private findChild(name: string): Promise<Found<ServedChild> | undefined> {
-    const candidates = childrenNamed(this.service.settings, name)
-    const paged = candidates.find(({ group }) => group.isPaged)
-    if (paged) return this.findPaged(paged.group, paged.number)
-    return this.findWhole(
-      name,
-      candidates.filter(({ group, number }) => isUnderCap(group, number)).map(({ group }) => group),
+  private async findChild(name: string): Promise<Found<ServedChild> | undefined> {
+    const candidates = childrenNamed(this.service.settings, name).filter(({ group, number }) =>
+      isUnderCap(group, number),
     )
+    const paged = candidates.find(({ group }) => group.isPaged)
+    const whole = candidates.flatMap(({ group }) => (group.isPaged ? [] : group))
+    return (paged && (await this.findPaged(paged.group, paged.number))) ?? this.findWhole(name, whole)
   }
 
   private async findPaged(group: Group, number: number): Promise<Found<ServedChild> | undefined> {
-    if (!isUnderCap(group, number)) return undefined
     try {
       const copy = await this.paged.child(group, number)
       if (copy.value.child) return { ...copy, value: copy.value.child }

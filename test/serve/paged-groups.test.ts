@@ -65,6 +65,24 @@ test('the limit on parallel calls holds over simultaneous children', async () =>
   expect(api.mostRunning).toBe(5)
 })
 
+test('in a burst, children are finished one after another, and the index does not wait for them', async () => {
+  const api = pagedApi(2000, { before: after(1) })
+  const { status } = site(api, { urlsPerFile: 200 }, { batchSize: 10 })
+  const callsWhenAnswered = (name) => status(name).then(() => api.calls.length)
+  const [first, ...others] = await Promise.all([...names(10), 'sitemap.xml'].map(callsWhenAnswered))
+  expect(api.calls).toHaveLength(202)
+  expect(Math.max(first, others.at(-1))).toBeLessThan(60)
+})
+
+test("a partition's child is served though its name could be a paged group's", async () => {
+  const empty = { source: pagedApi(0).source(), maxFiles: 1, allowEmpty: true }
+  const { children, locs } = served({ posts: { source: itemLocs(0, 1), partition: () => 'old' }, 'posts-old': empty })
+  expect([await children(), await locs('sitemap-posts-old-0.xml')]).toEqual([
+    ['sitemap-posts-old-0.xml'],
+    itemLocs(0, 1),
+  ])
+})
+
 test('an endless source stops at the cap, and a child past it costs nothing', async () => {
   const api = pagedApi(Number.POSITIVE_INFINITY, { claimed: 100 })
   const { children, status, problems } = site(api, { maxFiles: 3 })

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util'
 import { expect, test } from 'vitest'
 import { submitGoogle } from '../../src/index.ts'
+import { googleText } from '../../src/report/submit-text.ts'
 import { index, urlset } from '../reports/shop.ts'
 import { tempFolder } from '../support/files.ts'
 import { serveRoutes } from '../support/server.ts'
@@ -54,10 +55,10 @@ test.each([
 })
 
 test('a dry run needs no credentials and never calls Google', async () => {
-  const { google, submit } = await setUp()
-  const { code, stdout } = await submit(['--dry-run'], { env: {} })
-  expect(stdout).toContain('/all.xml is live: an index of 1 file.')
-  expect([code, google.requests]).toEqual([0, []])
+  const { origin, google } = await setUp()
+  const report = await google.call(submitGoogle, { site: origin, dryRun: true }, {})
+  expect(googleText(report)).toContain('/all.xml is live: an index of 1 file.')
+  expect([report.submitted, google.requests]).toEqual([false, []])
 })
 
 test("a 403 names the account to add, and gcloud's own credentials are never picked up", async () => {

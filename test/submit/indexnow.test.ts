@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { submitIndexNow } from '../../src/index.ts'
+import { indexNowText } from '../../src/report/submit-text.ts'
 import { cli } from '../support/cli.ts'
 import { readText, tempFolder } from '../support/files.ts'
 import { serveRoutes } from '../support/server.ts'
@@ -26,14 +27,13 @@ const paths = (count) => Array.from({ length: count }, (_, number) => `/p/${numb
 
 test('sends 10,000 URLs a call, each once, and waits as long as a 429 asks', async () => {
   const script = [null, { status: 429, headers: { 'retry-after': '1' } }, { status: 202 }]
-  const { origin, engine, submit } = await setUp({ script })
-  const { code, stdout } = await submit(`${paths(10_001)}${origin}/p/0\n/größe?a=1&b=2\n`)
+  const { origin, engine, send } = await setUp({ script })
+  const stdout = indexNowText(await send(`${paths(10_001)}${origin}/p/0\n/größe?a=1&b=2`.split('\n')))
   expect(engine.taken.map((urls) => urls.length)).toEqual([10_000, 2])
   expect(engine.taken[1]).toEqual([`${origin}/p/10000`, `${origin}/gr%C3%B6%C3%9Fe?a=1&b=2`])
   expect(engine.times[2] - engine.times[1]).toBeGreaterThan(900)
   expect(stdout).toContain('202  Taken; the engine has yet to check the key.')
   expect(stdout).toContain('10,003 URLs read: 10,002 sent, 0 not sent, 1 duplicate, 0 refused.')
-  expect(code).toBe(0)
 })
 
 test('a refused call ends the run, which says and saves exactly what was not sent', async () => {
@@ -97,13 +97,10 @@ test('a key under the base path is named to the engine, and covers only that fol
 })
 
 test('an empty list is success, and a dry run only checks the key file', async () => {
-  const { site, engine, submit } = await setUp()
+  const { site, engine, submit, send } = await setUp()
   expect(await submit('\r\n')).toMatchObject({ code: 0, stdout: expect.stringContaining('nothing to send') })
   expect(site.requests).toEqual([])
-  expect(await submit('/a', '--dry-run')).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining('0 sent, 1 not sent'),
-  })
+  expect(indexNowText(await send(['/a'], { dryRun: true }))).toContain('0 sent, 1 not sent')
   expect([site.requests.length, engine.requests.length]).toEqual([1, 0])
 })
 

@@ -1,5 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { status as statusOf } from '../../src/index.ts'
+import { colorsFor } from '../../src/report/finding-text.ts'
+import { statusText } from '../../src/report/status-text.ts'
 import { index, urlset } from '../reports/shop.ts'
 import { serveRoutes } from '../support/server.ts'
 import { counted, keyFileEnv, SCOPE, startGoogle } from './google-stand-in.ts'
@@ -122,11 +124,12 @@ test("an index's own short count is a gap when its children were read and have n
 })
 
 test('an empty list means not submitted', async () => {
-  const { routes, pages, status } = await setUp()
+  const { routes, pages, states } = await setUp()
   routes['/sitemap.xml'] = pages('a', 3)
-  const { code, stdout } = await status({})
+  const { json } = await states({})
+  const stdout = statusText(json, colorsFor({}))
   expect(stdout).toMatch(/not submitted[\s\S]*mapwright submit google[\s\S]*Google gives no count for the 3 URLs/)
-  expect(code).toBe(0)
+  expect([json.passed, json.complete]).toEqual([true, true])
 })
 
 test('a live file that is down is never a gap, nor a success', async () => {

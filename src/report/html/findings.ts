@@ -52,22 +52,24 @@ function filter(all: readonly AuditFinding[]): Markup {
 
 function card(finding: AuditFinding, origin: string, mostPlaces: number): Markup {
   const { rule, severity, baseline, basis } = finding
+  const own = ALL_RULES.find(({ id }) => id === rule)
+  // Any other fix may hold users' text, whose backticks mark nothing.
+  const fix = finding.fix === own?.fix ? prose(own.fix) : shorten(finding.fix, LONGEST_TEXT)
   return html`<article class="card finding" data-severity="${severity}">
-    <h3>${prose(titleOf(rule))}</h3>
+    <h3>${prose(titleOf(own?.when ?? rule))}</h3>
     <p class="labels">
       <span class="pill ${severity}">${SEVERITY_NAMES[severity]}</span> <b>${extentOf(finding)}</b>
       ${baseline && html` <span class="tag">${BASELINE_TEXT[baseline]}</span>`} <code>${rule}</code>
     </p>
     <p>${shorten(finding.message, LONGEST_TEXT)}</p>
-    <p class="fix"><b>Fix</b> <span>${shorten(finding.fix, LONGEST_TEXT)}</span></p>
+    <p class="fix"><b>Fix</b> <span>${fix}</span></p>
     ${places(finding.places.slice(0, mostPlaces), finding.count, origin)}
     <p class="basis">Based on ${BASIS_TEXT[basis]}.</p>
   </article>`
 }
 
 /** When the rule fires, without its examples and exceptions. */
-function titleOf(rule: string): string {
-  const when = ALL_RULES.find(({ id }) => id === rule)?.when ?? rule
+function titleOf(when: string): string {
   return when.replace(/[.:](?: .*|$)| \([^)]*\)/g, '')
 }
 

@@ -19,6 +19,7 @@ interface Span {
 export class OffsetPaging implements Paging {
   private readonly settings: OffsetSettings
   private readonly calls: Calls
+  private readings = 0
 
   constructor(settings: OffsetSettings) {
     this.settings = settings
@@ -65,12 +66,14 @@ export class OffsetPaging implements Paging {
     const { batchSize, concurrency } = this.settings
     const finished = new AbortController()
     const signal = AbortSignal.any([outer, finished.signal])
+    // Readings that took turns would all end late, and time out together. A probe does not wait for any of them.
+    const rank = end - start > batchSize ? ++this.readings : 0
     const ahead: Promise<Span>[] = []
     try {
       for (let reached = start, next = start; reached < end; reached += batchSize) {
         const horizon = Math.min(end, reached > likelyEnd ? end : likelyEnd + 1)
         for (; next < horizon && ahead.length < concurrency; next += batchSize) {
-          ahead.push(this.fill(next, Math.min(batchSize, end - next), signal))
+          ahead.push(this.fill(next, Math.min(batchSize, end - next), signal, rank))
         }
         const span = await (ahead.shift() as Promise<Span>)
         const isLast = !span.failure && span.items.length < span.size
@@ -84,11 +87,11 @@ export class OffsetPaging implements Paging {
   }
 
   /** A short reply is not the end: the API may have a lower limit of its own. This never rejects. */
-  private async fill(start: number, size: number, signal: AbortSignal): Promise<Span> {
+  private async fill(start: number, size: number, signal: AbortSignal, rank = 0): Promise<Span> {
     let items: unknown[] = []
     try {
       while (items.length < size) {
-        const more = await this.fetch(start + items.length, size - items.length, signal)
+        const more = await this.fetch(start + items.length, size - items.length, signal, rank)
         if (more.length === 0) break
         items = items.concat(more)
       }
@@ -98,14 +101,14 @@ export class OffsetPaging implements Paging {
     }
   }
 
-  private fetch(offset: number, limit: number, outer: AbortSignal): Promise<unknown[]> {
+  private fetch(offset: number, limit: number, outer: AbortSignal, rank: number): Promise<unknown[]> {
     const { fetch } = this.settings
     async function call(signal: AbortSignal): Promise<unknown[]> {
       const items: unknown = await fetch({ offset, limit, signal })
       if (!Array.isArray(items)) throw new Error(`it gave ${describe(items)}. Return the array of items.`)
       return items.slice(0, limit)
     }
-    return this.calls.make(`\`fetch\` at offset ${formatNumber(offset)}`, call, outer)
+    return this.calls.make(`\`fetch\` at offset ${formatNumber(offset)}`, call, outer, rank)
   }
 }
 

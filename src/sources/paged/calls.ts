@@ -19,18 +19,19 @@ export class Calls {
     this.slots = new Slots(settings.concurrency ?? Number.POSITIVE_INFINITY, settings.timeoutSeconds * 1000)
   }
 
-  /** `what` names the call in the error. */
+  /** `what` names the call in the error. When calls have to wait, the lowest `rank` goes first. */
   async make<Result>(
     what: string,
     call: (signal: AbortSignal) => Promise<Result>,
     outer: AbortSignal,
+    rank = 0,
   ): Promise<Result> {
     const { timeoutSeconds, retries, backoffSeconds } = this.settings
     // Node warns once a signal has over ten listeners, so each call listens to one of its own.
     const signal = AbortSignal.any([outer])
     const attempt = async (tries: number): Promise<Result> => {
       try {
-        return await this.slots.use(() => withDeadline(timeoutSeconds * 1000, call, signal), signal)
+        return await this.slots.use(() => withDeadline(timeoutSeconds * 1000, call, signal), signal, rank)
       } catch (cause) {
         signal.throwIfAborted()
         // p-retry gives up on a TypeError, which is how `data.items` fails on an API's passing error reply.

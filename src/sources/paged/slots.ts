@@ -7,7 +7,8 @@ const LOOK_AGAIN_MS = 1000
  */
 export class Slots {
   private readonly leases = new Set<{ readonly until: number }>()
-  private readonly waiting = new Set<() => void>()
+  /** How to wake each waiter, and its rank. */
+  private readonly waiting = new Map<() => void, number>()
   private readonly size: number
   private readonly leaseMs: number
 
@@ -16,8 +17,9 @@ export class Slots {
     this.leaseMs = longestUseMs + LOOK_AGAIN_MS
   }
 
-  async use<Result>(work: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
-    while (!signal.aborted && this.isFull()) await this.turn(signal)
+  /** Of those who wait, the lowest `rank` goes first. */
+  async use<Result>(work: () => Promise<Result>, signal: AbortSignal, rank: number): Promise<Result> {
+    while (!signal.aborted && this.isFull()) await this.turn(signal, rank)
     const lease = { until: Date.now() + this.leaseMs }
     this.leases.add(lease)
     try {
@@ -25,8 +27,14 @@ export class Slots {
       return await work()
     } finally {
       this.leases.delete(lease)
-      this.waiting.values().next().value?.()
+      this.wakeNext()
     }
+  }
+
+  private wakeNext(): void {
+    let next: [wake: () => void, rank: number] | undefined
+    for (const waiter of this.waiting) if (!next || waiter[1] < next[1]) next = waiter
+    next?.[0]()
   }
 
   private isFull(): boolean {
@@ -35,7 +43,7 @@ export class Slots {
     return this.leases.size >= this.size
   }
 
-  private async turn(signal: AbortSignal): Promise<void> {
+  private async turn(signal: AbortSignal, rank: number): Promise<void> {
     let wake = (): void => {}
     const woken = new Promise<void>((resolve) => {
       wake = () => {
@@ -45,7 +53,7 @@ export class Slots {
     })
     const timer = setTimeout(wake, LOOK_AGAIN_MS)
     signal.addEventListener('abort', wake)
-    this.waiting.add(wake)
+    this.waiting.set(wake, rank)
     await woken
     clearTimeout(timer)
     signal.removeEventListener('abort', wake)
