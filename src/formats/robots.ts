@@ -54,12 +54,12 @@ function partThatIsRead(text: string): string {
   return text.slice(0, Math.max(0, text.lastIndexOf('\n', read), text.lastIndexOf('\r', read)))
 }
 
-// The misspellings are those that Google's parser forgives.
+// Google's parser forgives these misspellings, and looks only at how a key starts.
 const KEYS: [key: string, spellings: RegExp][] = [
-  ['user-agent', /^user[- ]?agent$/],
-  ['allow', /^allow$/],
-  ['disallow', /^(?:diss?all?ow|diasllow|disallaw)$/],
-  ['sitemap', /^site-?map$/],
+  ['user-agent', /^user[- ]?agent/],
+  ['allow', /^allow/],
+  ['disallow', /^(?:diss?all?ow|diasllow|disallaw)/],
+  ['sitemap', /^site-?map/],
 ]
 
 function directivesOf(text: string): Directive[] {
@@ -88,8 +88,15 @@ function rulesFor(agent: string, directives: Directive[]): PathRule[] {
   for (const { key, value } of directives) {
     if (key === 'sitemap') continue
     if (key === 'user-agent') applies = (applies && !followsRule) || tokenOf(value) === wanted
-    else if (applies && /^[/*]/.test(value)) rules.push({ pattern: value, allows: key === 'allow' })
+    else if (applies && /^[/*]/.test(value)) rules.push(...rulesOfLine(value, key === 'allow'))
     followsRule = key !== 'user-agent'
   }
   return rules
+}
+
+/** To Google, allowing a folder's `index.html` also allows the folder's own URL. */
+function rulesOfLine(pattern: string, allows: boolean): PathRule[] {
+  const folder = pattern.slice(0, pattern.lastIndexOf('/') + 1)
+  const allowsIndex = allows && pattern.startsWith('index.htm', folder.length)
+  return [{ pattern, allows }, ...(allowsIndex ? [{ pattern: `${folder}$`, allows }] : [])]
 }

@@ -26,6 +26,10 @@ test.each([
   ['Disallow: /a b', '/a%20b', false],
   ['Disallow: /a%2Fb', '/a/b', true],
   ['Disallow: /a # old pages', '/a', false],
+  ['Disallowed: /a', '/a', false],
+  ['Disallow: /\nAllow: /a/index.html', '/a/', true],
+  ['Disallow: /\nAllow: /a/index.html', '/a/b', false],
+  ['Disallow: /a/index.html', '/a/', true],
   ['DISSALLOW /a', '/a', false],
   ['Disallow: /', '/robots.txt', true],
 ])('%j on %s: allowed is %s', (rules, path, expected) => {
