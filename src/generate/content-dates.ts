@@ -1,4 +1,5 @@
 import type { Group, Settings } from '../config/settings.ts'
+import { pageKeyOf } from '../formats/html/links.ts'
 import type { Entry } from '../model/entry.ts'
 import { UsageError } from '../model/errors.ts'
 import type { PageEntry } from '../sources/pages/page-entry.ts'
@@ -12,6 +13,7 @@ export class ContentDates {
   private readonly indexUrl: string
   private readonly moment: string
   private readonly before: SitemapState
+  private beforeByKey: Map<string, PageState> | undefined
   private readonly pages: Record<string, PageState> = {}
   private readonly groups = new Set<string>()
 
@@ -29,7 +31,7 @@ export class ContentDates {
     if (typeof hash !== 'string' || !/^[0-9a-f]{16}$/.test(hash)) return
     const path = `/${entry.loc.slice(this.siteUrl.length)}`
     this.groups.add(group.name)
-    this.pages[path] ??= this.stateOf(this.before.pages[path], hash, entry, group)
+    this.pages[path] ??= this.stateOf(this.before.pages[path] ?? this.underOtherSpelling(path), hash, entry, group)
     entry.lastmod = this.pages[path][1]
   }
 
@@ -54,6 +56,12 @@ export class ContentDates {
         `${this.file} now records this site's pages, which get dates as their content changes. Commit that file.`,
       )
     }
+  }
+
+  /** A page is not new because `trailingSlash` or `cleanUrls` now spells it another way. */
+  private underOtherSpelling(path: string): PageState | undefined {
+    this.beforeByKey ??= new Map(Object.entries(this.before.pages).map(([known, state]) => [pageKeyOf(known), state]))
+    return this.beforeByKey.get(pageKeyOf(path))
   }
 
   private stateOf(known: PageState | undefined, hash: string, entry: Entry, group: Group): PageState {

@@ -37,6 +37,26 @@ test('a date appears when a page changes or is added, and then stays', async () 
   ).toEqual(['"/a.html"', '"/b.html"', '"/c.html"'])
 })
 
+test('a page that is spelled another way keeps its date', async () => {
+  const { build } = project()
+  await build(1, { 'a/index.html': saying('A'), 'b/index.html': saying('B') })
+  await build(2, { 'b/index.html': saying('B2') })
+  expect(await build(3, {}, { trailingSlash: 'never' })).toStrictEqual({ '/a': undefined, '/b': on(2) })
+})
+
+test('what React streams in after a fallback counts where the fallback stands', async () => {
+  const { build } = project()
+  const streaming = (text, year) =>
+    page(
+      '',
+      `<main><template id="B:0"></template>Loading</main><footer><template id="B:1"></template></footer>
+       <div hidden id="S:1">${year}</div><div hidden id="S:0"><p>${text}</p></div>`,
+    )
+  await build(1, { 'a.html': streaming('A', 2024), 'b.html': streaming('B', 2024) })
+  const dates = await build(2, { 'a.html': streaming('A', 2025), 'b.html': streaming('B2', 2024) })
+  expect(dates).toStrictEqual({ '/a.html': undefined, '/b.html': on(2) })
+})
+
 test("a declared date that follows the build's clock stands still", async () => {
   const { build } = project()
   await build(1, { 'a.html': saying('A', modified(on(1))) })

@@ -108,3 +108,11 @@ test.each(['NFC', 'NFD'])('the content hash of text in %s is the one that users 
   const html = '<main><h1>Café</h1> <a href="/b?x">More</a> <img src="/hero.1.png" alt="Cup"></main>'.normalize(form)
   expect(factsOf(html).contentHash).toBe('85eb825a190aac06')
 })
+
+test.each([
+  ['/post', undefined],
+  [{ '@id': '/post' }, undefined],
+  [{ '@id': `${PAGE}#webpage` }, DATE],
+])('the date of an article whose main page is %j is %s', (mainEntityOfPage, expected) => {
+  expect(factsOf(jsonLd({ '@type': 'BlogPosting', mainEntityOfPage, dateModified: DATE })).modified).toBe(expected)
+})

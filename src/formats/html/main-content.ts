@@ -6,6 +6,8 @@ type Zone = 'body' | 'article' | 'main' | 'furniture' | 'ignored'
 const IGNORED = new Set(['script', 'style', 'title', 'noscript', 'svg'])
 const FURNITURE = new Set(['nav', 'footer', 'navigation', 'contentinfo', 'banner', 'complementary', 'search'])
 const FURNITURE_NAME = /^(?:(?:site|page)-)?(?:footer|nav|navbar|sidebar)$/
+// Where a Suspense boundary waited, React leaves a gap `B:0` or `P:0`, and writes its content as `S:0` at the body's end.
+const REACT_STREAM_ID = /^([BPS]):([\da-f]+)$/
 
 /**
  * Hashes what a reader would call the page: the words, links and images of `<main>`, else of its articles, else of
@@ -13,6 +15,7 @@ const FURNITURE_NAME = /^(?:(?:site|page)-)?(?:footer|nav|navbar|sidebar)$/
  */
 export class MainContent implements Visitor {
   readonly #zones: Zone[] = []
+  readonly #zoneOfGap = new Map<string, Zone>()
   readonly #content = { body: '', article: '', main: '' }
 
   get hash(): string {
@@ -27,7 +30,10 @@ export class MainContent implements Visitor {
   }
 
   open(name: string, attributes: Attributes): void {
-    this.#zones.push(zoneOf(name, attributes, this.#zones.at(-1) ?? 'body'))
+    const outer = this.#zones.at(-1) ?? 'body'
+    const [, part, number = ''] = REACT_STREAM_ID.exec(attributes.id ?? '') ?? []
+    if (part && name === 'template') this.#zoneOfGap.set(number, outer)
+    this.#zones.push(zoneOf(name, attributes, (part === 'S' && this.#zoneOfGap.get(number)) || outer))
     if (name === 'a') this.text(pageLinkedBy(attributes.href ?? ''))
     else if (name === 'img') this.text(`<${imageNameOf(attributes.src ?? '')}|${attributes.alt ?? ''}>`)
   }

@@ -50,7 +50,10 @@ export class DeclaredDates implements Visitor {
       const date = typeof node.dateModified === 'string' ? node.dateModified.trim() : ''
       if (date === '' || [node['@type']].flat().some((type) => typeof type === 'string' && OTHER_THING.test(type)))
         continue
-      const about = typeof node.url === 'string' ? resolveLink(node.url, pageUrl) : undefined
+      const named = [node.url, node.mainEntityOfPage, nodesIn(node.mainEntityOfPage)[0]?.['@id']].find(
+        (value) => typeof value === 'string',
+      )
+      const about = named === undefined ? undefined : resolveLink(named, pageUrl)
       if (about === undefined) ofUnnamedNodes.add(date)
       else if (pageKeyOf(new URL(about).pathname) === pageKeyOf(new URL(pageUrl).pathname)) return date
     }

@@ -28,7 +28,7 @@ function walkUntilTooDeep(html: string, visitors: Visitor[]): number {
     onopentag(name, attributes): void {
       depth++
       if (name === 'template') templateDepth = Math.min(templateDepth, depth)
-      if (depth < templateDepth) for (const visitor of visitors) visitor.open(name, attributes)
+      if (depth <= templateDepth) for (const visitor of visitors) visitor.open(name, attributes)
       if (depth < MAX_DEPTH || RAW_TEXT.has(name)) return
       end = parser.endIndex + 1
       parser.pause()
@@ -39,7 +39,7 @@ function walkUntilTooDeep(html: string, visitors: Visitor[]): number {
     onclosetag(): void {
       // The parser also closes a tag that the end of the file cut off before it opened.
       if (depth === 0) return
-      if (depth < templateDepth) for (const visitor of visitors) visitor.close()
+      if (depth <= templateDepth) for (const visitor of visitors) visitor.close()
       if (depth-- === templateDepth) templateDepth = Number.POSITIVE_INFINITY
     },
   })
