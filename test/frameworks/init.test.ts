@@ -99,6 +99,16 @@ test.each([
   [{ 'docs/index.html': PAGE, 'docs/CNAME': 'example.com\r\n' }, SITE],
   [{ 'index.html': `<link rel="canonical" href="${SITE}/app/index.html">` }, `${SITE}/app`],
   [{ 'hugo.toml': `baseURL = '${SITE}/'` }, SITE],
+  [{ 'config.yaml': `baseURL: ${SITE}/blog/` }, `${SITE}/blog`],
+  [{ 'config/_default/hugo.json': `{\n  "baseURL": "${SITE}"\n}` }, SITE],
+  [{ 'mkdocs.yml': `site_url: ${SITE}/docs/ # live` }, `${SITE}/docs`],
+  [{ '_config.yml': `author:\n  url: https://me.dev\nbaseurl: "/blog"\nurl: ${SITE}` }, `${SITE}/blog`],
+  [{ 'docusaurus.config.ts': `const config = { url: '${SITE}', baseUrl: '/docs/' }` }, `${SITE}/docs`],
+  [{ 'public/robots.txt': `Sitemap: ${SITE}/sitemaps/index.xml` }, SITE],
+  [
+    { 'index.html': `<link rel="canonical" href="${SITE}/en/"><meta http-equiv="refresh" content="0;/en/">` },
+    undefined,
+  ],
   [{ '.env': `SECRET=1\nNEXT_PUBLIC_SITE_URL="${SITE}"` }, SITE],
   [{ 'package.json': `\ufeff{ "homepage": "${SITE}/it's" }` }, `${SITE}/it's`],
   [
@@ -121,4 +131,48 @@ test('the index that robots.txt names is kept, and --site wins over any clue', a
 test('an empty folder gets a starter', async () => {
   const { cwd } = await initIn({}, SITE)
   expect(await generated(cwd, 'public')).toEqual(['/'])
+})
+
+test.each([
+  [emptyFiles('index.html', 'docs/index.html'), '.'],
+  [emptyFiles('docusaurus.config.js', 'docs/intro.md'), 'build'],
+  [emptyFiles('docs/_build/html/index.html'), 'docs/_build/html'],
+  [emptyFiles('config.yaml', 'www/index.html'), 'www'],
+  [{ ...dependingOn('hexo'), '_config.yml': '' }, 'public'],
+  [{ ...dependingOn('@sveltejs/kit', '@sveltejs/adapter-static'), 'vite.config.js': '' }, 'build'],
+  [{ ...dependingOn('@sveltejs/kit'), 'vite.config.js': '' }, 'static'],
+])('the sitemap of %o goes into %s', async (files, out) => {
+  expect((await initIn(files)).config).toContain(`out: '${out}',`)
+})
+
+test.each([
+  [['news.xml', 'sitemap.xml'], undefined],
+  [['news.xml', 'sitemap_index.xml'], 'sitemap_index.xml'],
+  [['sitemaps/index.xml'], undefined],
+])('of the announced %j, the index takes the name %s', async (names, index) => {
+  const robots = names.map((name) => `Sitemap: ${SITE}/${name}`).join('\n')
+  const { config } = await initIn({ 'index.html': PAGE, 'robots.txt': robots })
+  expect(/index: '(.*)'/.exec(config)?.[1]).toBe(index)
+})
+
+test.each([
+  ["{ mode: 'as-needed' }", ['/', '/de']],
+  ["'never'", ['/']],
+])("next-intl's localePrefix %s is followed, and its pathnames are pointed out", async (mode, paths) => {
+  const routing = `defineRouting({ locales: ['en', 'de'], defaultLocale: 'en', localePrefix: ${mode}, pathnames: {} })`
+  const { cwd, said } = await initIn(
+    { ...dependingOn('next', 'next-intl'), 'src/app/[locale]/page.js': '', 'src/i18n/routing.js': routing },
+    SITE,
+  )
+  expect(said).toContain("next-intl's `pathnames`")
+  expect(await generated(cwd, 'public')).toEqual(paths)
+})
+
+test.each([
+  [{ 'yarn.lock': '' }, {}],
+  [{}, { prebuild: 'prisma generate' }],
+])('where prebuild would not run or is taken, the build script is changed', async (files, scripts) => {
+  const manifest = { dependencies: { next: '*' }, scripts: { build: 'next build --webpack', ...scripts } }
+  const { said } = await initIn({ ...files, 'package.json': JSON.stringify(manifest) })
+  expect(said).toContain('"build": "mapwright generate && next build --webpack"')
 })

@@ -32,7 +32,7 @@ export function astroSetup(project: Project, givenSite: string | undefined): Set
       ...project.installStep(),
       `In ${file}, add \`import mapwright from 'mapwright/astro'\`, and put mapwright() last in \`integrations\`.`,
       ...(hasOwnSitemap && left.length > 0
-        ? [`Carry over ${left.join(', ')} from sitemap(); see docs/migrating.md.`]
+        ? [`Carry over ${left.join(', ')} from sitemap(); see Mapwright's docs/migrating.md.`]
         : []),
       ...(hasOwnSitemap ? ['Remove @astrojs/sitemap.'] : []),
       'Run `astro build`.',

@@ -4,7 +4,7 @@ import { parametersOf } from '../next/routes/patterns.ts'
 import { findRoutes } from '../next/routes/route-files.ts'
 import { announcedIndex, commonSiteClues, firstSite, stringSetting, withBase } from './clues.ts'
 import { indented, literal } from './code.ts'
-import { findLocales, LOCALE_FILES, localesSetting } from './next-locales.ts'
+import { localeSetup, localesSetting } from './next-locales.ts'
 import { moveFromNextSitemap } from './next-sitemap.ts'
 import type { Project } from './project.ts'
 import type { Setup } from './setup.ts'
@@ -24,10 +24,8 @@ export async function nextSetup(project: Project, givenSite: string | undefined)
   const pages = routes.filter(({ excludedAs }) => excludedAs === undefined)
   const folders = [...new Set(pages.flatMap(({ pattern }) => parametersOf(pattern).map(({ folder }) => folder)))]
   const localeFolder = folders.find((folder) => LOCALE_FOLDER.test(folder))
-  const locales = localeFolder ? findLocales(project) : (config.i18n?.locales ?? [])
-  const defaultLocale = config.i18n?.defaultLocale ?? project.search(stringSetting('defaultLocale'), ...LOCALE_FILES)[0]
-  const isUnprefixed = project.search(stringSetting('localePrefix'), ...LOCALE_FILES).includes('as-needed')
-  const options = localeFolder && defaultLocale && isUnprefixed ? [`unprefixedLocale: ${literal(defaultLocale)},`] : []
+  const { locales, defaultLocale, unprefixedLocale, steps: localeSteps } = localeSetup(project, config, !!localeFolder)
+  const options = unprefixedLocale ? [`unprefixedLocale: ${literal(unprefixedLocale)},`] : []
   // An export has prerendered every page, so its build knows the values that a person would have to list.
   const readsBuild = config.output === 'export' && folders.length > 0
   const todo = readsBuild ? [] : folders.filter((folder) => folder !== localeFolder || locales.length === 0)
@@ -38,7 +36,7 @@ export async function nextSetup(project: Project, givenSite: string | undefined)
   }
   const name = readsBuild ? 'nextBuild' : 'nextRoutes'
   const rival = routes.find(({ pattern }) => pattern === `/${index ?? 'sitemap.xml'}`)
-  const clues = [move.site, ...project.search(stringSetting('metadataBase'), '{src/,}app/{,*/}layout.*')]
+  const clues = [move.site, ...project.search(stringSetting('metadataBase'), '{src/,}app/{,*/,*/*/}layout.*')]
   return {
     found: 'a Next.js project',
     site: withBase(givenSite ?? firstSite([...clues, ...commonSiteClues(project, 'public')]), config.basePath),
@@ -55,8 +53,19 @@ export async function nextSetup(project: Project, givenSite: string | undefined)
       ...steps,
       ...(todo.length > 0 ? [`Give values to the routes marked 'todo' in the config: ${todo.join(', ')}`] : []),
       ...(rival ? [`Move the entries of ${rival.file} into the config, and delete it: it has the sitemap's URL.`] : []),
+      ...localeSteps,
       ...move.steps,
-      `Add to the scripts of package.json: "${readsBuild ? 'postbuild' : 'prebuild'}": "mapwright generate"`,
+      scriptStep(project, readsBuild ? 'postbuild' : 'prebuild'),
     ],
   }
+}
+
+/** Yarn has run no `prebuild` or `postbuild` since version 2, and a project may have its own. */
+function scriptStep(project: Project, hook: 'prebuild' | 'postbuild'): string {
+  const { build = 'next build', [hook]: own } = project.manifest.scripts ?? {}
+  if (!project.has('yarn.lock') && (own === undefined || own === 'next-sitemap')) {
+    return `Add to the scripts of package.json: "${hook}": "mapwright generate"`
+  }
+  const script = hook === 'prebuild' ? `mapwright generate && ${build}` : `${build} && mapwright generate`
+  return `Change the script in package.json to "build": ${JSON.stringify(script)}`
 }

@@ -31,7 +31,7 @@ export async function moveFromNextSitemap(project: Project): Promise<Move> {
     steps.push(`Carry over the settings of ${file}, which could not be run: ${messageOf(error).split('\n')[0]}`)
   }
   const left = [...NEEDS_A_PERSON, ...(Array.isArray(old.exclude) ? [] : ['exclude'])].filter((name) => old[name])
-  if (left.length > 0) steps.push(`Carry over ${left.join(', ')} from ${file}; see docs/migrating.md.`)
+  if (left.length > 0) steps.push(`Carry over ${left.join(', ')} from ${file}; see Mapwright's docs/migrating.md.`)
   const patterns = Array.isArray(old.exclude) ? old.exclude.map(String) : []
   const hasOwnName = typeof old.sitemapBaseFileName === 'string' && old.sitemapBaseFileName !== 'sitemap'
   return {

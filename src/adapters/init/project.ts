@@ -6,6 +6,7 @@ import { messageOf, UsageError } from '../../model/errors.ts'
 
 interface Manifest {
   readonly homepage?: unknown
+  readonly scripts?: Record<string, string>
   readonly dependencies?: Record<string, string>
   readonly devDependencies?: Record<string, string>
 }
