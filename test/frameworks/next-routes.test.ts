@@ -138,3 +138,15 @@ test('sitemap routes at other URLs do not collide', async () => {
 test('a folder that is no Next.js project is named', async () => {
   await expect(routesOf({})).rejects.toThrow('has no app or pages folder')
 })
+
+test('an error page that is written as a route is left out', async () => {
+  const files = emptyFiles('app/404/page.js', 'app/[locale]/404/page.js', 'app/issues/404/page.js')
+  expect((await routesOf(files)).paths).toEqual(['/issues/404'])
+})
+
+test('values that bring some of the outer ones along are combined with the rest alone', async () => {
+  const params = { locale: ['en', 'fr'], topic: ['a', 'b', 'c'], slug: [{ topic: 'b', slug: 'x' }] }
+  const { paths, urls } = await routesOf(emptyFiles('app/[locale]/[topic]/[slug]/page.js'), { params })
+  expect(paths).toEqual(['/en/b/x', '/fr/b/x'])
+  expect(urls.read).toBe(2)
+})

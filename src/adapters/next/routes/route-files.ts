@@ -21,6 +21,7 @@ type Modules = ReadonlyMap<string, string>
 
 const DEFAULT_ENDINGS = ['tsx', 'ts', 'jsx', 'js']
 const PRIVATE_OR_INTERCEPTING = /^_|^\(\.{1,3}\)/
+const ERROR_ROUTE = /^(?:\/\[(?:locale|lang|lng|language)\])?\/(?:404|500)$/
 const METADATA_ROUTES = new Map([
   ['sitemap', 'sitemap.xml'],
   ['robots', 'robots.txt'],
@@ -72,6 +73,7 @@ function appRoutes(project: string, modules: Modules): Route[] {
     if (name === 'route') return { ...route, excludedAs: 'not-a-page' }
     if (name === 'page') {
       if (!answersAlone(folders, modules)) return []
+      if (ERROR_ROUTE.test(route.pattern)) return { ...route, excludedAs: 'error-page' }
       const layouts = folders.map((_, depth) => [...folders.slice(0, depth + 1), 'layout'].join('/'))
       const innermostFirst = [module, ...layouts.reverse(), 'layout'].flatMap((owner) => modules.get(owner) ?? [])
       return { ...route, excludedAs: reasonInSource(innermostFirst.map(read)) }
@@ -96,7 +98,7 @@ function pagesRoutes(modules: Modules): Route[] {
   return [...modules].flatMap(([module, file]): Route | [] => {
     if (/^_(?:app|document|error)$/.test(module)) return []
     const pattern = `/${module.replace(/(?:^|\/)index$/, '')}`
-    const excludedAs = /^\/(?:404|500)$/.test(pattern) ? 'error-page' : isDataRoute(pattern) ? 'not-a-page' : undefined
+    const excludedAs = ERROR_ROUTE.test(pattern) ? 'error-page' : isDataRoute(pattern) ? 'not-a-page' : undefined
     return { pattern, file, router: 'pages', excludedAs }
   })
 }

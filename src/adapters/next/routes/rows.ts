@@ -34,20 +34,15 @@ export class Rows {
     let rows: Row[] = locales.length > 0 ? locales.map((locale) => ({ params: { locale } })) : [{ params: {} }]
     for (const folder of this.foldersOf(pattern)) {
       const values = this.params.get(folder) as RouteValues
-      const inner: Row[] = []
-      const outerNames = [...new Set(rows.flatMap(({ params }) => Object.keys(params)))]
-      for (const [position, outer] of rows.entries()) {
-        const list = await this.list(folder, values, outer.params)
-        const own = list.map(rowMaker(folder, folder === pattern, locales.length > 0))
-        const standsAlone = ({ params }: Row): boolean => outerNames.every((name) => name in params)
-        const isFixed = typeof values !== 'function'
-        for (const row of own) {
-          if (isFixed && position > 0 && standsAlone(row)) continue
-          inner.push({ params: { ...outer.params, ...row.params }, details: row.details })
-        }
-        if (isFixed && own.every(standsAlone)) break
+      const rowOf = rowMaker(folder, folder === pattern, locales.length > 0)
+      if (typeof values === 'function') {
+        const parts: Row[][] = []
+        for (const outer of rows)
+          parts.push(combine([outer], (await this.list(folder, values, outer.params)).map(rowOf)))
+        rows = parts.flat()
+      } else {
+        rows = combine(rows, (await this.list(folder, values, {})).map(rowOf))
       }
-      rows = inner
     }
     return rows
   }
@@ -57,7 +52,7 @@ export class Rows {
   }
 
   private async list(folder: string, values: RouteValues, outer: Params): Promise<RouteValue[]> {
-    const key = typeof values === 'function' ? `${folder} ${Object.entries(outer).join(' ')}` : folder
+    const key = typeof values === 'function' ? `${folder} ${keyOf(outer)}` : folder
     const list = this.lists.get(key) ?? (await this.read(folder, values, outer))
     this.lists.set(key, list)
     return list
@@ -78,6 +73,26 @@ export class Rows {
     }
     throw new UsageError(`nextRoutes: the function of '${folder}' must give an array or an (async) iterable.`)
   }
+}
+
+/** Each inner row once for every set of the outer values that it does not give itself. */
+function combine(outer: readonly Row[], inner: readonly Row[]): Row[] {
+  const outerNames = [...new Set(outer.flatMap(({ params }) => Object.keys(params)))]
+  const setsByNames = new Map<string, Params[]>()
+  return inner.flatMap(({ params, details }) => {
+    const lacking = outerNames.filter((name) => !(name in params))
+    const sets = setsByNames.get(lacking.join('/')) ?? distinct(outer.map((row) => pick(row.params, lacking)))
+    setsByNames.set(lacking.join('/'), sets)
+    return sets.map((set) => ({ params: { ...set, ...params }, details }))
+  })
+}
+
+function distinct(sets: readonly Params[]): Params[] {
+  return [...new Map(sets.map((set) => [keyOf(set), set])).values()]
+}
+
+function keyOf(params: Params): string {
+  return Object.entries(params).flat(2).join('\0')
 }
 
 /** A post's date is not the date of the pages below it, so only the route itself takes `details`. */
