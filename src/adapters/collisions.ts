@@ -1,6 +1,6 @@
 import { UsageError } from '../model/errors.ts'
 
-export interface OwnedPath {
+interface OwnedPath {
   /** Under the base path, starting with a slash. */
   readonly path: string
   /** What in the project answers there, such as a file's name. */

@@ -1,8 +1,6 @@
-import { join } from 'node:path'
-import { isErrorPage, isVerificationFile, urlPathOfFile } from '../formats/html/file-paths.ts'
 import { defineSource, type Source } from '../model/source.ts'
 import { decodePath, encodePath } from '../model/url-encoding.ts'
-import { type BuiltPage, readBuiltPages } from './pages/built-pages.ts'
+import { pageOfFile, readBuiltPages } from './pages/built-pages.ts'
 import { listHtmlFiles } from './pages/html-files.ts'
 
 export interface HtmlOptions {
@@ -15,14 +13,7 @@ export interface HtmlOptions {
 /** The indexable pages of a folder of built HTML, in the order of their paths. */
 export function fromHtml(folder: string, options: HtmlOptions = {}): Source {
   return defineSource(async function* (context) {
-    const pages = listHtmlFiles(folder, context.note).map((file): BuiltPage => {
-      const path = urlPathOfFile(file)
-      return {
-        path: options.cleanUrls && !isErrorPage(file) ? path.replace(/\.html$/, '') : path,
-        file: join(folder, file),
-        excludedAs: isVerificationFile(file) ? 'verification-file' : undefined,
-      }
-    })
+    const pages = listHtmlFiles(folder, context.note).map((name) => pageOfFile(folder, name, !!options.cleanUrls))
     const segments = decodePath(options.path ?? '')
       .split('/')
       .filter(Boolean)

@@ -149,3 +149,24 @@ test('spellings of one URL are one page only when their content is the same', as
   expect(paths).toEqual(['/', '/a', '/a.html'])
   expect(excluded).toEqual({ 'same-page': 1 })
 })
+
+test("a page that is linked only under the site's http or www address is found", async () => {
+  const { origin } = await serveRoutes({
+    '/': linking('http://shop.dev/a', 'https://www.shop.dev/b'),
+    '/a': page(),
+    '/b': page(),
+  })
+  expect((await sitemapOf(crawl(origin))).paths).toEqual(['/', '/a', '/b'])
+})
+
+test('an empty reply is no page, nor is a URL that is respelled and then moved', async () => {
+  const { paths, excluded } = await crawled({
+    '/': linking('/ping', '/%C3%A9'),
+    '/ping': { status: 204 },
+    '/%C3%A9': redirect('/%c3%a9'),
+    '/%c3%a9': redirect('/new'),
+    '/new': page(),
+  })
+  expect(paths).toEqual(['/', '/new'])
+  expect(excluded).toEqual({ 'not-html': 1, redirect: 1 })
+})

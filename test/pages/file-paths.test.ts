@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { filesOfUrlPath, isErrorPage, urlPathOfFile } from '../../src/formats/html/file-paths.ts'
+import { filesOfUrlPath, urlPathOfFile } from '../../src/formats/html/file-paths.ts'
+import { isErrorPage } from '../../src/formats/html/non-pages.ts'
 
 test.each([
   ['index.html', '/'],
@@ -30,5 +31,5 @@ test.each([
   ['404-tips.html', '', false],
   ['451/index.html', 'Fahrenheit 451', false],
 ])('%s titled %j is an error page: %s', (file, title, expected) => {
-  expect(isErrorPage(file, title)).toBe(expected)
+  expect(isErrorPage(file, { title, heading: '' })).toBe(expected)
 })

@@ -22,6 +22,7 @@ export interface AstroRoute {
   readonly type: string
   readonly origin: string
   readonly pattern: string
+  readonly patternRegex: RegExp
   /** Unencoded. A dynamic route has none. */
   readonly pathname?: string
   readonly entrypoint: string
@@ -33,19 +34,12 @@ export interface AstroLogger {
   warn(message: string): void
 }
 
-export interface VitePlugin {
-  name: string
-  config(config: unknown): void
-  configEnvironment(name: string, options: unknown): void
-}
-
 export interface SetupContext {
   readonly config: AstroConfig
   readonly command: string
   injectRoute(route: { pattern: string; entrypoint: URL; prerender: boolean }): void
   createCodegenDir(): URL
   addWatchFile(path: string): void
-  updateConfig(config: { vite: { plugins: VitePlugin[] } }): unknown
 }
 
 export interface BuiltContext {

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { isVerificationFile, urlPathOfFile } from '../../formats/html/file-paths.ts'
 import { defineSource, type Source } from '../../model/source.ts'
 import { encodePath } from '../../model/url-encoding.ts'
-import { type BuiltPage, readBuiltPages } from '../../sources/pages/built-pages.ts'
+import { type BuiltPage, pageOfFile, readBuiltPages } from '../../sources/pages/built-pages.ts'
 import { listHtmlFiles } from '../../sources/pages/html-files.ts'
 import { noteUnreadPages } from '../unread-pages.ts'
 import type { AstroConfig, AstroRoute } from './astro-types.ts'
 import { prefixesElsewhere, reasonNotRendered } from './locales.ts'
+import { partialMatcher } from './partials.ts'
 
 /** The pages that a build wrote into `folder`, and those with a fixed path that are rendered on request. */
 export function builtSite(folder: string, astro: AstroConfig, routes: readonly AstroRoute[]): Source {
@@ -23,30 +23,20 @@ export function builtSite(folder: string, astro: AstroConfig, routes: readonly A
       )
     }
     const files = existsSync(folder) ? listHtmlFiles(folder, context.note) : []
+    const isCopied = (name: string): boolean => existsSync(join(fileURLToPath(astro.publicDir), name))
     const elsewhere = prefixesElsewhere(astro)
+    const isPartial = partialMatcher(routes, astro)
     const pages = [
-      ...files.map((file) => pageOfFile(folder, file, astro)),
+      // A file's name shows `build.format`: `a/index.html` is `/a/` and `a.html` is `/a`. `trailingSlash` applies later.
+      ...files.map((name) => pageOfFile(folder, name, !isCopied(name))),
       ...onRequest.flatMap(({ pathname }): BuiltPage | [] =>
         pathname ? { path: encodePath(pathname), excludedAs: reasonNotRendered(pathname, astro) } : [],
       ),
-    ]
+    ].map((page): BuiltPage => {
+      if (elsewhere.includes(page.path.split('/')[1] ?? '')) return { ...page, excludedAs: 'other-locale' }
+      return isPartial(page.path) ? { ...page, excludedAs: 'not-a-page' } : page
+    })
     noteUnreadPages(pages, context)
-    yield* readBuiltPages(
-      pages.map((page) =>
-        elsewhere.includes(page.path.split('/')[1] ?? '') ? { ...page, excludedAs: 'other-locale' } : page,
-      ),
-      context,
-    )
+    yield* readBuiltPages(pages, context)
   })
-}
-
-/** The file's name shows `build.format`: `a/index.html` is `/a/` and `a.html` is `/a`. `trailingSlash` applies later. */
-function pageOfFile(folder: string, file: string, { publicDir }: AstroConfig): BuiltPage {
-  const isCopied = existsSync(join(fileURLToPath(publicDir), file))
-  const path = urlPathOfFile(file)
-  return {
-    path: isCopied ? path : path.replace(/\.html$/, ''),
-    file: join(folder, file),
-    excludedAs: isVerificationFile(file) ? 'verification-file' : undefined,
-  }
 }

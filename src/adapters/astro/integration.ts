@@ -3,15 +3,15 @@ import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Config } from '../../config/config.ts'
 import { findConfigFile, loadConfig } from '../../config/load.ts'
-import { resolveSettings } from '../../config/settings.ts'
+import { resolveSettings, type Settings } from '../../config/settings.ts'
 import { UsageError } from '../../model/errors.ts'
 import { mayWrite } from '../../pipeline/layout.ts'
-import { type OwnedPath, refuseCollisions } from '../collisions.ts'
+import { refuseCollisions } from '../collisions.ts'
 import type { AstroConfig, AstroLogger, AstroRoute, BuiltContext, SetupContext } from './astro-types.ts'
 import { builtSite } from './built-site.ts'
 import { checkServable, finishServedSitemap } from './on-demand.ts'
 import { type Plan, planOf, withPages } from './plan.ts'
-import { keepUnbundled, ROUTE_FILE, routeModule, routePatterns } from './served-route.ts'
+import { ROUTE_FILE, routeModule, routePatterns } from './served-route.ts'
 import { writeSitemap } from './static-sitemap.ts'
 
 export interface AstroOptions extends Omit<Config, 'out'> {
@@ -38,7 +38,7 @@ export class Integration {
   }
 
   async setUp(context: SetupContext): Promise<void> {
-    const { config: astro, command, injectRoute, createCodegenDir, addWatchFile, updateConfig } = context
+    const { config: astro, command, injectRoute, createCodegenDir, addWatchFile } = context
     const { config, onDemand, ...inline } = this.options
     this.isBuild = command === 'build'
     if (!this.isBuild && !(onDemand && command === 'dev')) return
@@ -56,7 +56,6 @@ export class Integration {
     // Astro looks for the file before its config is final, which the content depends on.
     writeFileSync(module, '')
     addWatchFile(configFile)
-    updateConfig({ vite: { plugins: [keepUnbundled()] } })
     for (const pattern of routePatterns(this.own)) injectRoute({ pattern, entrypoint: module, prerender: false })
     this.served = { configFile, module }
   }
@@ -64,11 +63,7 @@ export class Integration {
   configure(astro: AstroConfig, logger: AstroLogger): void {
     if (!this.isBuild && !this.served) return
     const plan = planOf(this.own, this.options.site, astro, (message) => logger.warn(message))
-    const settings = resolveSettings(withPages(this.own, plan, []))
-    refuseCollisions(
-      this.rivals(astro),
-      (name) => mayWrite(settings, name) || (name === 'robots.txt' && !!settings.robots),
-    )
+    this.refuseRivals(astro, resolveSettings(withPages(this.own, plan, [])))
     if (this.served) {
       checkServable(this.own, plan)
       writeFileSync(this.served.module, routeModule(this.served.configFile, this.own, plan, this.isBuild))
@@ -88,14 +83,18 @@ export class Integration {
     else await writeSitemap(config, logger)
   }
 
-  private rivals({ integrations }: AstroConfig): OwnedPath[] {
+  private refuseRivals({ integrations }: AstroConfig, settings: Settings): void {
     const routes = this.routes.filter(({ entrypoint }) => !entrypoint.endsWith(ROUTE_FILE))
+    refuseCollisions(
+      routes.map(({ pattern, entrypoint }) => ({ path: pattern, owner: entrypoint })),
+      (name) => mayWrite(settings, name) || (name === 'robots.txt' && !!settings.robots),
+    )
     const names = integrations.map(({ name }) => name)
-    // One that runs earlier, as Starlight's does, only has its files replaced.
-    const overwrites = names.indexOf('@astrojs/sitemap') > names.indexOf(NAME)
-    return [
-      ...routes.map(({ pattern, entrypoint }) => ({ path: pattern, owner: entrypoint })),
-      ...(overwrites ? [{ path: '/sitemap-index.xml', owner: 'The integration @astrojs/sitemap' }] : []),
-    ]
+    // One that runs earlier only has its files replaced.
+    if (names.indexOf('@astrojs/sitemap') > names.indexOf(NAME) && mayWrite(settings, 'sitemap-index.xml')) {
+      throw new UsageError(
+        'The integration @astrojs/sitemap would overwrite sitemap-index.xml. Remove it or, where Starlight adds it, put mapwright() last in `integrations`.',
+      )
+    }
   }
 }

@@ -3,7 +3,7 @@ import { globSync } from 'tinyglobby'
 import type { Config } from '../../config/config.ts'
 import { UsageError } from '../../model/errors.ts'
 import { DEFAULTS } from '../../model/limits.ts'
-import type { ServerManifest, VitePlugin } from './astro-types.ts'
+import type { ServerManifest } from './astro-types.ts'
 import { type Plan, settingsOf } from './plan.ts'
 
 export const ROUTE_FILE = 'mapwright-route.mjs'
@@ -22,26 +22,6 @@ export function routePatterns({ index = DEFAULTS.index, text, gzip }: Config): s
 export function dropSlashFromRoutes({ routes }: ServerManifest): void {
   for (const { routeData } of routes) {
     if (routeData.component.endsWith(ROUTE_FILE)) routeData.pattern = routeData.pattern.replace(/\\\/\$$/, '$')
-  }
-}
-
-interface Bundling {
-  noExternal?: unknown
-}
-
-/**
- * Astro bundles any package that has the keyword "astro", but not its dependencies, so the server would import Astro's
- * own versions of those, such as zod 3. An adapter that bundles everything is left to do so.
- */
-export function keepUnbundled(): VitePlugin {
-  function remove(options: Bundling | undefined): void {
-    if (Array.isArray(options?.noExternal))
-      options.noExternal = options.noExternal.filter((name) => name !== 'mapwright')
-  }
-  return {
-    name: 'mapwright:unbundled',
-    config: (config) => remove((config as { ssr?: Bundling }).ssr),
-    configEnvironment: (_, options) => remove((options as { resolve?: Bundling }).resolve),
   }
 }
 

@@ -19,6 +19,8 @@ export interface PageFacts {
   /** The declared modified date as written, valid or not. */
   modified?: string
   title: string
+  /** The text of the first `<h1>`. */
+  heading: string
   /** Without scripts, it shows no text and no media. */
   isEmptyShell: boolean
   /** On request: the URLs that it links to, each once. */
@@ -56,6 +58,7 @@ export function readPageFacts(html: string, url: string, wanted: WantedFacts = {
     ),
     modified: modified && detached(modified),
     title: detached(tags.title.trim()),
+    heading: detached(tags.heading.trim()),
     isEmptyShell: tags.isEmptyShell,
     links: wanted.links ? resolveAll(tags.links) : undefined,
     contentHash: content?.hash,

@@ -12,6 +12,7 @@ export class PageTags implements Visitor {
   noindex = false
   base: string | undefined
   title = ''
+  heading = ''
   readonly canonicals: string[] = []
   readonly alternates: Alternate[] = []
   readonly links: string[] = []
@@ -21,6 +22,8 @@ export class PageTags implements Visitor {
   #shownText = ''
   #hasMedia = false
   #inBody = false
+  /** How many elements are open at the first `<h1>`, for as long as that is. */
+  #headingDepth: number | undefined
   /** For each open element, the outermost one around it whose content is not shown. */
   readonly #hiddenBy: (string | undefined)[] = []
 
@@ -41,12 +44,14 @@ export class PageTags implements Visitor {
     else if (name === 'meta') this.#readMeta(attributes, hiddenBy === 'noscript')
     else if (name === 'link') this.#readLink(attributes)
     else if (name === 'base') this.base ??= attributes.href
+    else if (name === 'h1' && this.heading === '') this.#headingDepth ??= this.#hiddenBy.length
     else if (name === 'body') this.#inBody = true
     else if (MEDIA.has(name) && !hiddenBy) this.#hasMedia = true
   }
 
   text(text: string): void {
     const hiddenBy = this.#hiddenBy.at(-1)
+    if (this.#headingDepth !== undefined && !hiddenBy) this.heading += text
     if (hiddenBy === 'title') this.title += text
     else if (this.#shownText.length >= STUB_TEXT_LENGTH) return
     else if (hiddenBy === 'script')
@@ -55,6 +60,7 @@ export class PageTags implements Visitor {
   }
 
   close(): void {
+    if (this.#hiddenBy.length === this.#headingDepth) this.#headingDepth = undefined
     this.#hiddenBy.pop()
   }
 

@@ -1,5 +1,5 @@
-import { isErrorPage, isVerificationFile } from '../../formats/html/file-paths.ts'
 import { pageKeyOf } from '../../formats/html/links.ts'
+import { isErrorPage, reasonInFileName } from '../../formats/html/non-pages.ts'
 import { defineRule } from '../rule.ts'
 
 export const pageUnlisted = defineRule({
@@ -14,7 +14,7 @@ export const pageUnlisted = defineRule({
     unlistedPage(facts) {
       const { url, file, page } = facts
       const isCopy = page.canonical !== undefined && pageKeyOf(page.canonical) !== pageKeyOf(url)
-      const isPage = !isErrorPage(file, page.title) && !isVerificationFile(file)
+      const isPage = !isErrorPage(file, page) && !reasonInFileName(file)
       if (isPage && !isCopy && !page.noindex && page.redirect === undefined) report(facts)
     },
   }),

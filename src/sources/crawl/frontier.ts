@@ -3,6 +3,7 @@ import { LIMITS } from '../../model/limits.ts'
 import type { Site } from '../../model/site.ts'
 import { formatNumber, shorten } from '../../model/text.ts'
 import { isInFolder } from '../../model/url.ts'
+import { isSameSite } from '../../site/http/allowed-hosts.ts'
 import type { CrawlSettings } from './options.ts'
 import type { CrawlTarget } from './target.ts'
 
@@ -39,7 +40,7 @@ export class Frontier {
   }
 
   add(href: string, from?: string): void {
-    const url = withoutTracking(this.#target.publicUrlOf(href))
+    const url = withoutTracking(onOwnOrigin(this.#target.publicUrlOf(href), this.#site))
     if (this.#seen.has(url) || !isInFolder(url, this.#site.url)) return
     this.#seen.add(url)
     const reason = this.#reasonNotToFetch(url)
@@ -60,6 +61,13 @@ export class Frontier {
         'Raise maxPages, leave out endless sections with skip, or accept a cut with cutAtLimit.',
     )
   }
+}
+
+/** Old links to the site's `http://` or `www` address lead to its pages too. Those are asked for at the site's own. */
+function onOwnOrigin(href: string, site: Site): string {
+  if (isInFolder(href, site.url)) return href
+  const url = new URL(href)
+  return isSameSite(url, new URL(site.origin)) ? site.origin + url.pathname + url.search : href
 }
 
 function withoutTracking(url: string): string {

@@ -1,5 +1,5 @@
-import { isErrorPage } from '../../formats/html/file-paths.ts'
 import { pageKeyOf } from '../../formats/html/links.ts'
+import { isErrorPage } from '../../formats/html/non-pages.ts'
 import type { PageFacts } from '../../formats/html/page-facts.ts'
 import { type Batch, excluded, type ItemMark, type SourceContext, unreadable } from '../../model/source.ts'
 import { isInFolder } from '../../model/url.ts'
@@ -21,7 +21,7 @@ interface Page {
 
 /** What became of each URL of a crawl. */
 export class CrawlResults {
-  readonly notes: PageNotes = new PageNotes()
+  readonly #notes = new PageNotes()
   readonly #context: SourceContext
   readonly #tally: CanonicalTally
   readonly #pages: Page[] = []
@@ -35,7 +35,7 @@ export class CrawlResults {
   leaveOut(link: Link, reason: string): void {
     this.#marks.push({ mark: excluded(reason, link.url), link })
     const note = NOTES[reason]
-    if (note) this.notes.add(note, link.from ? `${link.url} (on ${link.from})` : link.url)
+    if (note) this.#notes.add(note, link.from ? `${link.url} (on ${link.from})` : link.url)
   }
 
   fail(link: Link, why: string): void {
@@ -47,14 +47,14 @@ export class CrawlResults {
     const { url } = link
     const { canonical = url } = facts
     const path = `/${url.slice(this.#context.site.url.length)}`
-    const reason = isErrorPage(path, facts.title) ? 'error-page' : reasonToLeaveOut(facts)
+    const reason = isErrorPage(path, facts) ? 'error-page' : reasonToLeaveOut(facts)
     if (reason) this.leaveOut(link, reason)
     else if (pageKeyOf(canonical) !== pageKeyOf(url)) {
       this.#tally.leftOut(path, canonical)
       this.leaveOut(link, 'canonical')
     } else {
       this.#tally.listed(facts.canonical !== undefined)
-      this.#pages.push({ entry: entryOfPage(url, facts, this.notes), canonical: facts.canonical })
+      this.#pages.push({ entry: entryOfPage(url, facts, this.#notes), canonical: facts.canonical })
     }
   }
 
@@ -80,7 +80,7 @@ export class CrawlResults {
         locs.has(href) || !isInFolder(href, site.url) ? href : spellings.get(pageKeyOf(href)),
       )
     }
-    this.notes.tell(note)
+    this.#notes.tell(note)
     return { items: entries, placeOf: (index) => ({ file: entries[index]?.loc ?? site.url }) }
   }
 

@@ -6,6 +6,8 @@ import { isTransient, outcomeText } from '../../model/delivery.ts'
 import { LIMITS } from '../../model/limits.ts'
 import { failureOf, isSuccess, type Reply, readBytes, type SiteAccess } from '../../site/reply.ts'
 
+const NO_CONTENT = 204
+
 /** What fetching one URL gave. */
 export type Visit =
   | { kind: 'page'; facts: PageFacts; noindexHeader: boolean }
@@ -20,11 +22,13 @@ export async function visit(access: SiteAccess, url: string): Promise<Visit> {
     const { status = 0, headers } = reply
     if (reply.failure || isTransient(reply) || headers['cf-mitigated'])
       return { kind: 'failed', why: outcomeText(reply) }
-    if (status >= 300 && status < 400 && headers.location)
-      return { kind: 'redirect', to: resolveLink(headers.location, url) ?? url }
+    if (status >= 300 && status < 400 && headers.location) {
+      const to = resolveLink(headers.location, url) ?? url
+      return to === url ? { kind: 'failed', why: 'redirects in a loop' } : { kind: 'redirect', to }
+    }
     if (!isSuccess(reply))
       return { kind: status === 401 || status === 403 ? 'restricted' : 'broken-link', why: outcomeText(reply) }
-    if (!/html/i.test(headers['content-type'] ?? 'text/html')) return { kind: 'not-html' }
+    if (status === NO_CONTENT || !/html/i.test(headers['content-type'] ?? 'text/html')) return { kind: 'not-html' }
     const bytes = await readBytes(reply, LIMITS.pageBytes + 1)
     if (bytes.length > LIMITS.pageBytes) return { kind: 'failed', why: 'is over the limit of 64 MiB for one page' }
     const facts = readPageFacts(decodeHtml(bytes, headers['content-type']), url, { links: true, contentHash: true })
@@ -43,7 +47,7 @@ async function fetchPage(access: SiteAccess, url: string): Promise<Reply> {
   const { location } = reply.headers
   if (isSuccess(reply) || !location || resolveLink(location, url) !== url) return reply
   reply.close()
-  return access.get(location)
+  return access.get(location, { followRedirects: false })
 }
 
 function canonicalIn(linkHeader: string | undefined, url: string): string | undefined {

@@ -1,8 +1,10 @@
 import { readFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { decodeHtml } from '../../formats/html/decode.ts'
-import { isErrorPage } from '../../formats/html/file-paths.ts'
+import { urlPathOfFile } from '../../formats/html/file-paths.ts'
 import { pageKeyOf } from '../../formats/html/links.ts'
+import { isErrorPage, reasonInFileName } from '../../formats/html/non-pages.ts'
 import { readPageFacts } from '../../formats/html/page-facts.ts'
 import { DataError, messageOf } from '../../model/errors.ts'
 import { LIMITS } from '../../model/limits.ts'
@@ -19,6 +21,8 @@ export interface BuiltPage {
   path: string
   /** Its HTML file. A page that has none, being made on demand, is listed as it is. */
   file?: string
+  /** The file's name from the site's root, where the build is served as it lies. */
+  name?: string
   /** The ledger's reason, for a page that the build itself shows to be no indexable page. */
   excludedAs?: string
 }
@@ -26,6 +30,17 @@ export interface BuiltPage {
 type PageItem = PageEntry | ItemMark
 
 const PAGES_PER_BATCH = 100
+
+/** The page of the file `name` in a folder that is served as it lies. */
+export function pageOfFile(folder: string, name: string, hasCleanUrl: boolean): BuiltPage {
+  const path = urlPathOfFile(name)
+  return {
+    path: hasCleanUrl ? path.replace(/\.html$/, '') : path,
+    file: join(folder, name),
+    name,
+    excludedAs: reasonInFileName(name),
+  }
+}
 
 /**
  * An entry or an exclusion for each page of a build, in the order of their paths. `pages` must be all there are under
@@ -79,7 +94,7 @@ function itemOf(
   if (page.excludedAs) return excluded(page.excludedAs, url)
   const html = page.file === undefined ? '' : readHtml(page.file)
   const facts = readPageFacts(html, url, { contentHash: context.wantsContentHash && page.file !== undefined })
-  const reason = isErrorPage(page.path, facts.title) ? 'error-page' : reasonToLeaveOut(facts)
+  const reason = isErrorPage(page.name ?? page.path, facts) ? 'error-page' : reasonToLeaveOut(facts)
   if (reason) return excluded(reason, url)
   const { canonical } = facts
   // Some hosts serve `About.html` as `/about`, so letter case is spelling too.

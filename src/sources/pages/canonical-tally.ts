@@ -46,6 +46,7 @@ export class CanonicalTally {
         `${cause}. Set the site to the address that the build was made for, or build it again for this one.`,
       )
     }
-    if (!root.startsWith(this.#root)) note(`${cause}. They were left out.`)
+    // Copies of a folder of the site, such as an old version's pages, are meant to be left out.
+    if (!root.startsWith(this.#root) || root.endsWith('//')) note(`${cause}. They were left out.`)
   }
 }

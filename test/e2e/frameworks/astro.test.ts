@@ -24,8 +24,10 @@ describe.each([
   const configured = (from, to) => ({ 'astro.config.js': app.read('astro.config.js').replace(from, to) })
 
   test('with no options, lists the indexable pages with their locales', async () => {
+    app.change({ 'src/pages/row.astro': '---\nexport const partial = true\n---\n<li>Row</li>' })
     const { output } = await app.build()
-    expect(output).toContain('9 URLs read: 6 written, 0 duplicate, 3 excluded (1 error-page, 1 redirect, 1 noindex)')
+    expect(output).toContain('10 URLs read: 6 written, 0 duplicate, 4 excluded')
+    for (const reason of ['error-page', 'redirect', 'noindex', 'not-a-page']) expect(output).toContain(`1 ${reason}`)
     expect(await listedPaths(app, 'dist')).toEqual(PAGES)
     expect(app.read('dist/sitemap.xml')).toContain(`hreflang="fr" href="${SITE}/fr/about/"`)
     expectClean(await app.audit(await app.start(preview)), PAGES.length)
