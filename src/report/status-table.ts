@@ -60,13 +60,15 @@ function numberOrDash(count: number | null): string {
   return count === null ? '-' : formatNumber(count)
 }
 
-function stateText({ state, listed, discovered, problem, errors, warnings }: SitemapStatus, colors: Colors): string {
+function stateText(sitemap: SitemapStatus, colors: Colors): string {
+  const { state, listed, discovered, lastDownloaded, problem, errors, warnings } = sitemap
   const { text, color } = STATES[state]
   const missing = listed - (discovered ?? 0)
   const detail = problem ?? (state === 'gap' && missing > 0 && `${formatNumber(missing)} missing`)
   const counts = [errors > 0 && countOf(errors, 'error'), warnings > 0 && countOf(warnings, 'warning')].filter(Boolean)
   const reported = counts.length > 0 ? `; Google reports ${counts.join(', ')}` : ''
-  return colors[color](text) + (detail ? `: ${printable(detail)}` : '') + reported
+  const subject = state === 'never-fetched' && lastDownloaded ? 'children ' : ''
+  return colors[color](subject + text) + (detail ? `: ${printable(detail)}` : '') + reported
 }
 
 function restRow(rest: readonly SitemapStatus[], indent: string): Row {

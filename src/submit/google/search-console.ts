@@ -61,7 +61,10 @@ export class SearchConsole {
 
   /** The submitted sitemaps, or the children of an index. */
   async list(indexUrl?: string): Promise<GoogleSitemap[]> {
-    const json = await this.call('GET', indexUrl ? `?sitemapIndex=${encodeURIComponent(indexUrl)}` : '')
+    // The property is known by the time an index is asked about, so a 404 then is the index's: it has no children yet.
+    const json = await (indexUrl
+      ? this.call('GET', `?sitemapIndex=${encodeURIComponent(indexUrl)}`, 404)
+      : this.call('GET', ''))
     const result = v.safeParse(listSchema, json)
     if (!result.success) throw new UsageError(`${this.endpoint} gave no list of sitemaps. Check --endpoint.`)
     return (result.output.sitemap ?? []).flatMap(({ path, contents, ...sitemap }) => {
@@ -82,15 +85,15 @@ export class SearchConsole {
     })
   }
 
-  private async call(method: ApiCall['method'], rest: string): Promise<unknown> {
+  private async call(method: ApiCall['method'], rest: string, emptyStatus = 204): Promise<unknown> {
     const headers = { authorization: `Bearer ${this.credentials.token}` }
     const refusals: ApiReply[] = []
     for (const property of this.properties) {
       const url = `${this.endpoint}/sites/${encodeURIComponent(property)}/sitemaps${rest}`
       const reply = await callApi({ method, url, headers }, this.notify)
-      if (reply.status === 200 || reply.status === 204) {
+      if (reply.status === 200 || reply.status === 204 || reply.status === emptyStatus) {
         this.properties = [property]
-        return reply.status === 204 ? {} : reply.json
+        return reply.status === 200 ? reply.json : {}
       }
       if (reply.status !== 403 && reply.status !== 404) throw this.errorOf(reply, property)
       refusals.push(reply)

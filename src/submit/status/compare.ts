@@ -66,7 +66,9 @@ function stateOfShort(comparison: Comparison, evidence: Evidence): SitemapState 
   // A site that is rebuilt daily has always just changed. That must not hide a large loss whose cause is known.
   const lost = missing - unknown - missingIn(['pending'])
   if (lost * 2 > listed && doubtedIn(file, evidence) >= lost) return 'gap'
-  if (children.length > 0 && missingIn(AWAITED) + unknown >= missing) {
+  // Waiting does not mend an index that Google has read, has found fault with, and has taken nothing from.
+  const isRefused = Boolean(known?.errors) && discovered === 0 && missingIn(['pending']) === 0
+  if (children.length > 0 && !isRefused && missingIn(AWAITED) + unknown >= missing) {
     return AWAITED.find((awaitedState) => children.some(({ state }) => state === awaitedState)) ?? 'no-count'
   }
   return changedAt(file, evidence) > Date.parse(known?.lastDownloaded ?? '') ? 'changed' : 'gap'
