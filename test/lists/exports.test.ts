@@ -1,4 +1,8 @@
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { fromFile } from '../../src/index.ts'
+import { tempFolder } from '../support/files.ts'
+import { failureOf } from '../support/writing.ts'
 import { readList } from './read-list.ts'
 
 const HEADER = ['Address', 'Content Type', 'Status Code', 'Status', 'Indexability', 'Last Modified', 'Redirect URL']
@@ -65,4 +69,45 @@ test("rows on the site's www twin are refused by name", async () => {
   const { urls, places } = await readList('list.csv', 'URL\nhttps://example.com/a\nhttps://www.example.com/b')
   expect(urls).toMatchObject({ written: 1, invalid: 1 })
   expect(places).toMatchObject([{ line: 3, loc: 'https://www.example.com/b' }])
+})
+
+test.each([
+  ['Meta Robots 1', ['max-image-preview:none', 'bingbot: noindex'], ['none', 'googlebot: noindex']],
+  ['Indexable', ['t', 'WAHR'], ['f', 'N', 'FALSCH', 'FAUX']],
+  [
+    'Canonical Link Element 1',
+    ['https://example.com/caf%C3%A9/0', 'https://EXAMPLE.com/café/1'],
+    ['https://example.com/'],
+  ],
+])('%s keeps %j and leaves out %j', async (column, kept, left) => {
+  const rows = [...kept, ...left].map((value, number) => `/café/${number},200,${value}`)
+  const { entries, urls } = await readList('crawl.csv', [`Address,Status Code,${column}`, ...rows].join('\n'))
+  expect([entries, urls.excluded]).toEqual([['/caf%C3%A9/0', '/caf%C3%A9/1'], left.length])
+})
+
+test('Last Modified beside a status code is an HTTP header, whatever else was exported', async () => {
+  const { entries } = await readList('crawl.csv', `Address,Status Code,Last Modified\n/a,200,"${CRAWLED}"`)
+  expect(entries).toEqual(['/a'])
+})
+
+test.each([
+  ['posts.csv', 'permalink,post_modified,post_modified_gmt\n/a,2024-03-04 10:00:00,2024-03-04 09:00:00'],
+  ['posts.json', '[{"link":"/a","modified":"2024-03-04T10:00:00","modified_gmt":"2024-03-04T09:00:00"}]'],
+])("WordPress's two dates in %s are one", async (name, content) => {
+  expect((await readList(name, content)).entries).toEqual(['/a 2024-03-04'])
+})
+
+test('a language whose first translation comes late in the table is read', async () => {
+  const untranslated = Array.from({ length: 250 }, (_, number) => `/${number},,\n`).join('')
+  const { xml, urls } = await readList('pages.csv', `url,fr,ok\n${untranslated}/z,/fr/z,yes`)
+  expect(xml.match(/<xhtml:link [^>]*>/g)).toEqual([expect.stringContaining('"fr" href="https://example.com/fr/z"')])
+  expect(urls.invalid).toBe(0)
+})
+
+test.each([
+  '{"status":500,"error":"Timed out","path":"/api/pages"}',
+  '{"data":{"pages":[{"url":"/a"}]},"errors":[{"message":"Timed out"}]}',
+])("an API's failure %s is never published", async (content) => {
+  const source = fromFile(join(tempFolder({ 'pages.json': content }), 'pages.json'))
+  expect((await failureOf({ source })).message).toContain('the error "Timed out"')
 })

@@ -30,14 +30,33 @@ test.each([
   expect((await readList('list.txt', content)).entries).toEqual(entries)
 })
 
-test.each(['Seiten', '/c 2024-01-01', '/c # old', '/c /d', '/c https://example.com/d'])(
-  'the line %j is not published as a path',
-  async (line) => {
-    const { entries, places } = await readList('list.txt', `${line}\n/a\n/b`)
-    expect(entries).toEqual(['/a', '/b'])
-    expect(places).toMatchObject([{ line: 1 }])
-  },
-)
+test.each([
+  'Seiten',
+  '/c,2024-01-01',
+  '/c 404',
+  '/c [200]',
+  '/c  0.8',
+  '/c;daily',
+  '/c 2024-01-01',
+  '/c # old',
+  '/c /d',
+  '/c https://example.com/d',
+])('the line %j is not published as a path', async (line) => {
+  const { entries, places } = await readList('list.txt', `${line}\n/a\n/b`)
+  expect(entries).toEqual(['/a', '/b'])
+  expect(places).toMatchObject([{ line: 1 }])
+})
+
+test.each([
+  ['Title\nabout', ['/about'], [1]],
+  ['name\nabout', ['/about'], [1]],
+  ['about\nUnauthorized', ['/about'], [2]],
+  ['assert\nbuffer\npath\nzlib', ['/zlib'], [1, 2]],
+  ['slug\nMain_Page', ['/Main_Page'], []],
+  ['url\n/Error 404\n/from,2024-01-01', ['/Error%20404', '/from,2024-01-01'], []],
+])('%j gives %j, and refuses the lines %j', async (content, entries, lines) => {
+  expect(await readList('list.txt', content)).toMatchObject({ entries, places: lines.map((line) => ({ line })) })
+})
 
 test('a first word that may be a header or a page is neither dropped nor published', async () => {
   const { entries, places } = await readList('list.txt', 'links\nabout')

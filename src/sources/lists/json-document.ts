@@ -89,12 +89,21 @@ class JsonDocument {
       this.array = { values: parent, key: keyPath(stack), lines: [], isList: false }
     }
     const array = this.array
+    if (array.key === 'errors') this.refuseFailedReply(value)
     array.lines.push(this.valueLine)
     array.isList ||= this.isTheList(array.key, value)
     if (!array.isList) return
     this.valueHadList = true
     for (const [index, item] of array.values.entries()) this.add(item, array.lines[index] ?? this.line)
     array.values.length = array.lines.length = 0
+  }
+
+  /** A GraphQL reply with errors still has data, with a part of it missing. */
+  private refuseFailedReply(error: unknown): void {
+    const { message } = Object(error)
+    if (typeof message !== 'string') return
+    const problem = `This reply reports the error ${quote(message)}, so its list may be incomplete.`
+    throw listError(this.list, this.valueLine, `${problem} Export it again, or remove "errors".`)
   }
 
   /** An empty list, such as the last of an API's replies, must not make its object count as an entry with no URL. */

@@ -1,7 +1,7 @@
 import { isItemMark, unreadable } from '../../model/source.ts'
 import { quote } from '../../model/text.ts'
 import type { List } from './list.ts'
-import { isUrlName, LASTMOD_NAMES, looksLikeUrl, plainName, urlNameRank } from './names.ts'
+import { isUrlName, LASTMOD_NAMES, looksLikeUrl, plainName, urlNameRank, withoutUtcTwins } from './names.ts'
 
 const DETAILS_OF_AN_ENTRY = /^(?:images?|img|videos?|alternates?|alternaterefs|hreflangs?|foreign)$/
 
@@ -29,8 +29,10 @@ export function withOurKeys(list: List, item: unknown): unknown {
 }
 
 function withDateKey(item: Record<string, unknown>): Record<string, unknown> {
-  const keys = Object.keys(item).filter((key) => isDateKey(key) && item[key] && typeof item[key] !== 'boolean')
-  if (keys.length <= 1) return keys.length === 0 ? item : { ...item, lastmod: item[keys[0] as string] }
+  const dateKeys = Object.keys(item).filter((key) => isDateKey(key) && item[key] && typeof item[key] !== 'boolean')
+  if (dateKeys.length === 0) return item
+  const keys = withoutUtcTwins(dateKeys, String)
+  if (keys.length === 1) return { ...item, lastmod: item[keys[0] as string] }
   return {
     ...unreadable(`More than one key may be lastmod: ${keys.map(quote).join(', ')}. Name the right one "lastmod".`),
   }
@@ -43,6 +45,10 @@ function isDateKey(key: string): boolean {
 function withUrlKey({ options: { column } }: List, item: Record<string, unknown>): unknown {
   if (column === undefined && (item.url !== undefined || item.loc !== undefined)) return item
   if (isItemMark(item)) return item
+  // An API's failure, saved in place of its list, often names the `path` that was asked for.
+  if (column === undefined && item.error && typeof item.error === 'string') {
+    return unreadable(`This is the error ${quote(item.error)}, not an entry. Export the list again.`)
+  }
   const urlKey = urlKeyOf(item, column)
   if (urlKey === undefined)
     return column === undefined ? item : unreadable(`The item has no text under ${quote(String(column))}.`)

@@ -16,6 +16,13 @@ const URL_NAMES = [
 export const LASTMOD_NAMES =
   /^(?:date|post|page)?(?:last)?(?:mod|modified|modification|updated?|changed?|edited)(?:at|on)?(?:date|time|datetime)?(?:utc|gmt)?$/
 
+/** WordPress gives `modified` and `modified_gmt`, which are one date. */
+export function withoutUtcTwins<Field>(fields: readonly Field[], nameOf: (field: Field) => string): readonly Field[] {
+  if (fields.length < 2) return fields
+  const twins = new Set(fields.flatMap((field) => ['utc', 'gmt'].map((zone) => plainName(nameOf(field)) + zone)))
+  return fields.filter((field) => !twins.has(plainName(nameOf(field))))
+}
+
 /** 0 for the surest name of a URL column, and Infinity for a name that is none. */
 export function urlNameRank(name: string): number {
   const plain = plainName(name)

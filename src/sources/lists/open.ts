@@ -1,3 +1,4 @@
+import { ReadStream } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { addAbortSignal, pipeline, type Readable } from 'node:stream'
 import { createGunzip } from 'node:zlib'
@@ -35,7 +36,8 @@ export async function* bytesOf(name: string, stream: Readable, signal: AbortSign
     yield* isPacked ? pipeline(whole, createGunzip({ chunkSize: 65_536 }), () => {}) : whole
   } catch (error) {
     signal.throwIfAborted()
-    if (!codeOf(error)?.startsWith('Z_')) throw cannotRead(name, error)
+    // Any other stream's failure is a failed source, which the run reports as it does the rest.
+    if (!codeOf(error)?.startsWith('Z_')) throw stream instanceof ReadStream ? cannotRead(name, error) : error
     throw new DataError(`${name}: The gzip data is damaged or cut short (${messageOf(error)}). Fetch or pack it again.`)
   }
 }

@@ -1,3 +1,5 @@
+import { headerSaysNoindex } from '../../../formats/html/directives.ts'
+import { parseUrl } from '../../../model/url.ts'
 import { plainName } from '../names.ts'
 import { type Column, cellOf, mostly, type Row } from './row.ts'
 
@@ -5,6 +7,8 @@ const STATUS_NAMES = /^(?:http)?(?:status|statuscode|responsecode)$|^httpcode$|^
 const TYPE_NAMES = /^(?:content|contenttype|mime|mimetype|type|inhaltstyp|typedecontenu|tipodecontenido)$/
 const INDEXABLE_NAMES = /^(?:indexability|(?:is)?indexable(?:page)?|indexierbarkeit|indexabilité|indexabilidad)$/
 const ROBOTS_NAMES = /^(?:metarobots|xrobotstag|robots)\d*$/
+// Spreadsheets translate FALSE, and PostgreSQL writes `f`.
+const NOT_INDEXABLE = /^(?:no|nicht|nein|fals|faux|0|[fn]$)/i
 
 export interface CrawlColumns {
   /** Whether the table is a crawler's export. */
@@ -25,7 +29,7 @@ export function crawlColumns(columns: readonly Column[]): CrawlColumns {
   )
   const robots = named(ROBOTS_NAMES)
   const [canonical] = indexable ? [] : named(/^canonicallinkelement1$/)
-  const isCrawl = status !== undefined && (type ?? indexable) !== undefined
+  const isCrawl = status !== undefined && (type ?? indexable ?? named(/^lastmodified$/)[0]) !== undefined
   if (!status && !type && !indexable && robots.length === 0) return { isCrawl }
 
   function exclusion(row: Row, loc: string): string | undefined {
@@ -33,11 +37,18 @@ export function crawlColumns(columns: readonly Column[]): CrawlColumns {
     const code = read(status)
     if (!/^200\b/.test(code) && (code !== '' || isCrawl)) return /^3\d\d/.test(code) ? 'redirect' : 'not-200'
     if (isCrawl && type && !/html/i.test(read(type))) return 'not-html'
-    if (robots.some((column) => /\b(?:noindex|none)\b/i.test(read(column)))) return 'noindex'
-    if (/^(?:no|nicht|false|0)/i.test(read(indexable))) return 'not-indexable'
-    return /^https?:/.test(read(canonical)) && read(canonical) !== loc ? 'canonical' : undefined
+    if (robots.some((column) => headerSaysNoindex(read(column)))) return 'noindex'
+    if (NOT_INDEXABLE.test(read(indexable))) return 'not-indexable'
+    return isAnotherPage(read(canonical), loc) ? 'canonical' : undefined
   }
   return { isCrawl, exclusion }
+}
+
+/** The two may be spelled differently, and `loc` may be a path. */
+function isAnotherPage(canonical: string, loc: string): boolean {
+  const url = canonical === loc ? undefined : parseUrl(canonical)
+  if (url === undefined) return false
+  return url.href !== parseUrl(loc[0] === '/' ? url.origin + loc : loc)?.href
 }
 
 function isMediaType(value: string): boolean {

@@ -1,6 +1,6 @@
 import type { Alternate } from '../../../model/entry.ts'
 import { type List, listError } from '../list.ts'
-import { LASTMOD_NAMES, looksLikeDate, looksLikeUrl, plainName } from '../names.ts'
+import { LASTMOD_NAMES, looksLikeDate, looksLikeUrl, plainName, withoutUtcTwins } from '../names.ts'
 import { type Column, cellOf, labelOf, mostly, type Row } from './row.ts'
 
 export interface TableEntry {
@@ -25,7 +25,7 @@ export function detailsReader(
   function find(field: string, names: RegExp, fits: (column: Column) => boolean): number {
     const exact = columns.filter(({ name }) => plainName(name) === field)
     const likely = columns.filter((column) => (hasHeader ? names.test(plainName(column.name)) : fits(column)))
-    const found = exact.length > 0 || isCrawl ? exact : likely
+    const found = exact.length > 0 || isCrawl ? exact : withoutUtcTwins(likely, ({ name }) => name)
     if (found.length <= 1) return found[0]?.index ?? -1
     const problem = `More than one column may be ${field}: ${found.slice(0, 5).map(labelOf).join(', ')}.`
     throw listError(list, undefined, `${problem} Give the right one, and no other, the header "${field}".`)
@@ -35,8 +35,10 @@ export function detailsReader(
   const priority = find('priority', /^prio$/, holdsPriorities)
   const images = columns.filter(isImageColumn)
   const languages = columns.flatMap((column) => {
-    const hreflang = languageOf(column)
-    return hreflang ? [{ hreflang, index: column.index }] : []
+    const sure = languageOf(column)
+    // The first rows may have no translation. Then each later cell has to show that it is one.
+    const hreflang = sure ?? (column.values.length === 0 ? languageOf({ ...column, values: ['/'] }) : undefined)
+    return hreflang ? [{ hreflang, index: column.index, isSure: sure !== undefined }] : []
   })
   noteUnread(list, columns, lastmod >= 0 || isCrawl)
   if (Math.max(lastmod, changefreq, priority) < 0 && images.length + languages.length === 0) return undefined
@@ -47,9 +49,9 @@ export function detailsReader(
     if (priority >= 0) entry.priority = optionalCell(row, priority)
     if (images.length > 0) entry.images = images.flatMap(({ index }) => imagesIn(optionalCell(row, index)))
     if (languages.length === 0) return entry
-    entry.alternates = languages.flatMap(({ hreflang, index }) => {
+    entry.alternates = languages.flatMap(({ hreflang, index, isSure }) => {
       const href = optionalCell(row, index)
-      return href ? [{ hreflang, href }] : []
+      return href && (isSure || looksLikeUrl(href)) ? [{ hreflang, href }] : []
     })
     return entry
   }

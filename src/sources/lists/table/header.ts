@@ -1,6 +1,6 @@
 import type { List } from '../list.ts'
 import { isUrlName, looksLikeDate, looksLikeUrl, plainName } from '../names.ts'
-import { cellOf, isComment, type Row } from './row.ts'
+import { type Column, cellOf, isComment, mostly, type Row } from './row.ts'
 
 export function holdsUrl(row: Row): boolean {
   return row.cells.some((cell) => looksLikeUrl(cell.trim()))
@@ -79,10 +79,11 @@ function isUnknownHeader(row: Row, firstData: Row): boolean {
 }
 
 /** Whether a row above the data is words about the list. Anything that may be an entry is not. */
-export function isTitle(row: Row, urlColumn: number, hasHeaderBelow: boolean): boolean {
-  const cell = cellOf(row, urlColumn)
+export function isTitle(row: Row, urls: Column, hasHeaderBelow: boolean): boolean {
+  const cell = cellOf(row, urls.index)
   if (/^[^\s/]*\/|^\S+\.html?$/i.test(cell) && !looksLikeUrl(cell) && !looksLikeDate(cell)) return false
-  if (hasHeaderBelow) return true
+  // Among slugs, what looks like the header may be a page called `path`, or a header that sorting has moved.
+  if (hasHeaderBelow) return !/^\p{Ll}[^\s:]*$/u.test(cell) || mostly(urls, looksLikeUrl)
   const isInFront = cell === '' && cellOf(row, 0) !== ''
   return filled(row) === 1 && (isInFront || /\s|:$/.test(cell))
 }

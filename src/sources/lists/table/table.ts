@@ -1,12 +1,13 @@
 import { type Batch, excluded, unreadable } from '../../../model/source.ts'
 import { countOf, quote } from '../../../model/text.ts'
 import { batchOf, type List } from '../list.ts'
-import { isUrlName, looksLikeUrl } from '../names.ts'
+import { looksLikeUrl } from '../names.ts'
 import { lengthReaches, peek } from '../peek.ts'
 import { crawlColumns } from './crawl.ts'
 import { detailsReader } from './details.ts'
 import { dataStart, findHeader, holdsUrl, isTitle } from './header.ts'
-import { type Column, cellOf, columnsOf, isBlank, isComment, mostly, type Row } from './row.ts'
+import { moreThanUrlProblem, strayWordProblem, strayWordTest } from './not-a-path.ts'
+import { cellOf, columnsOf, isBlank, isComment, type Row } from './row.ts'
 import { findUrlColumn } from './url-column.ts'
 
 /** How many rows, not counting blank ones, decide what the columns are. */
@@ -50,7 +51,8 @@ function rowReader(list: List, sample: readonly Row[]): (row: Row) => unknown {
   const others = columns.filter((column) => column !== urls && (!header || column.name !== ''))
   const { isCrawl, exclusion } = crawlColumns(others)
   const withDetails = detailsReader(list, others, isCrawl)
-  const isStrayWord = strayWordTest(urls, header ? 0 : start)
+  const isStrayWord = strayWordTest(urls, header, start)
+  const isBareList = !header && width === 1 && list.options.delimiter === undefined
   const headerText = header?.cells.map((cell) => cell.trim()).join()
 
   function isNoEntry(row: Row): boolean {
@@ -58,7 +60,7 @@ function rowReader(list: List, sample: readonly Row[]): (row: Row) => unknown {
     if (isComment(row) && (urls.index === 0 || cellOf(row, urls.index) === '' || /^# /.test(cellOf(row, 0))))
       return true
     if (row === header || row.cells.map((cell) => cell.trim()).join() === headerText) return true
-    if (row.line >= start || !isTitle(row, urls.index, header !== undefined)) return false
+    if (row.line >= start || !isTitle(row, urls, header !== undefined)) return false
     if (!header) list.note(`${list.name}:${row.line}: ${quote(row.cells.join(' ').trim())} is read as a title.`)
     return true
   }
@@ -74,7 +76,8 @@ function rowReader(list: List, sample: readonly Row[]): (row: Row) => unknown {
       const problem = `The row has ${countOf(row.cells.length, 'cell')}, and the table ${countOf(width, 'column')}.`
       return unreadable(`${problem} Put a value that holds the delimiter in quotes.`, loc)
     }
-    if (holdsMoreThanUrl(loc)) return unreadable('More than a URL stands here. Give each URL a row of its own.', loc)
+    const problem = moreThanUrlProblem(loc, isBareList)
+    if (problem) return unreadable(problem, loc)
     const reason = exclusion?.(row, loc)
     if (reason) return excluded(reason, loc)
     return withDetails ? withDetails(loc, row) : loc
@@ -88,25 +91,4 @@ function widthOf(header: Row | undefined, data: readonly Row[]): number {
   if (!header) return widths.at(widths[0] === 1 ? -1 : widths.length >> 1) ?? 0
   const endsEmpty = data.every((row) => cellOf(row, row.cells.length - 1) === '')
   return Math.max(header.cells.length, endsEmpty ? (widths[0] ?? 0) : 0)
-}
-
-/** Among full URLs, `Total` or an unknown header is likelier than a page of that name, and must not be published. */
-function strayWordTest(urls: Column, firstUrlLine: number): (value: string, row: Row) => boolean {
-  const areRooted = mostly(urls, looksLikeUrl)
-  const areAbsolute = mostly(urls, (value) => value.includes('://'))
-  const hasOtherWords = urls.values.some((value) => !looksLikeUrl(value))
-  return (value, row) => {
-    if (/^(?:#|n\/a$|-+$)/i.test(value)) return true
-    if (firstUrlLine === 0 && value === urls.values[0] && urls.name === '' && isUrlName(value)) return true
-    if (!areRooted || /[/.]/.test(value)) return false
-    return areAbsolute || /^\p{Lu}/u.test(value) || (row.line < firstUrlLine && !hasOtherWords)
-  }
-}
-
-function strayWordProblem(value: string): string {
-  return `${quote(value)} may be a path, a header or a note. Start a path with "/", call a header "url", or remove the row.`
-}
-
-function holdsMoreThanUrl(loc: string): boolean {
-  return loc.includes('\n') || (loc.includes(' ') && / (?:#|\/\S|https?:\/\/|\d{4}-\d\d-\d\d\S*$)/.test(loc))
 }
