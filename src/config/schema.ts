@@ -91,7 +91,13 @@ export const configSchema = settingsOf(
     ),
     exclude: v.optional(
       v.array(
-        v.union([text, v.instance(RegExp)], 'must be a glob or a RegExp'),
+        v.pipe(
+          v.union([text, v.instance(RegExp)], 'must be a glob or a RegExp'),
+          v.check(
+            (pattern) => typeof pattern !== 'string' || pattern[0] !== '!',
+            'starts with "!", but no pattern takes a URL back in. Name what to leave out, or use a RegExp',
+          ),
+        ),
         "must be a list such as ['/admin/**']",
       ),
     ),

@@ -58,7 +58,13 @@ export class Build {
     const { read = 0 } = this.run.ledgers.get(group) ?? {}
     const needed = group.isPaged && group.overCap !== 'cut' ? filesFor(group, read) : splitter.files
     const { maxFiles = needed } = group
-    if (needed > maxFiles) this.run.intake.engine.emit('overCap', { ...at({ file: group.label }), maxFiles, needed })
+    if (needed <= maxFiles) return
+    if (group.overCap === 'cut') {
+      throw new DataError(
+        `The files of ${group.label} fill up before they reach urlsPerFile, so the cut leaves ${needed} and maxFiles is ${maxFiles}. Lower urlsPerFile, or raise bytesPerFile.`,
+      )
+    }
+    this.run.intake.engine.emit('overCap', { ...at({ file: group.label }), maxFiles, needed })
   }
 
   private async read(group: Group, sink: Sink): Promise<void> {

@@ -1,5 +1,5 @@
 import { resolveSettings } from '../config/settings.ts'
-import { type DataError, isMapwrightError, UsageError } from '../model/errors.ts'
+import { type DataError, isMapwrightError } from '../model/errors.ts'
 import { Build } from './build.ts'
 import { ChildWriter } from './child-writer.ts'
 import { diskError } from './disk/disk-error.ts'
@@ -8,7 +8,7 @@ import { Stage } from './disk/stage.ts'
 import { Workspace } from './disk/workspace.ts'
 import { applyGuard } from './guard.ts'
 import { inIndexOrder } from './index-file.ts'
-import { type GenerateOptions, splitOptions } from './options.ts'
+import { checkOut, type GenerateOptions, splitOptions } from './options.ts'
 import type { OutsideSitemaps } from './outside-sitemaps.ts'
 import type { Selection } from './previous/kept-groups.ts'
 import { type Previous, readHistory } from './previous/previous.ts'
@@ -26,11 +26,7 @@ export async function generate(options: GenerateOptions): Promise<GenerateReport
   const [config, runOptions] = splitOptions(options)
   const settings = resolveSettings(config)
   const { out } = settings
-  if (out === undefined && !runOptions.dryRun) {
-    throw new UsageError(
-      'There is no output folder. Pass --out with the folder that is served at the site, or set `out`.',
-    )
-  }
+  checkOut(out, runOptions)
   for (const { source } of settings.groups) holdStreamErrors(source)
   if (config.rules) (await import('../rules/find-rule.ts')).checkRuleSettings(config.rules)
   try {

@@ -1,4 +1,7 @@
+import * as v from 'valibot'
+import { configError } from '../config/check.ts'
 import type { Config } from '../config/config.ts'
+import { callback, flag, sentencesOf } from '../config/values.ts'
 import { areChangesAccepted } from '../diff/accepted.ts'
 import { UsageError } from '../model/errors.ts'
 
@@ -21,9 +24,32 @@ export interface RunOptions {
 
 export type GenerateOptions = Config & RunOptions
 
+const runSchema = v.object({
+  only: v.optional(v.union([v.string(), v.array(v.string())], "must be a group's name, or a list of names")),
+  dryRun: v.optional(flag),
+  // The text "false", as a variable gives it, must not turn the guard off.
+  acceptChanges: v.optional(flag),
+  onProgress: v.optional(callback()),
+})
+
 export function splitOptions(options: GenerateOptions): [Config, RunOptions] {
   const { only, dryRun, acceptChanges, signal, onProgress, ...config } = options ?? {}
+  const { issues } = v.safeParse(runSchema, { only, dryRun, acceptChanges, onProgress })
+  if (issues) throw configError(sentencesOf(issues, 'options'))
   return [config, { only, dryRun, acceptChanges: areChangesAccepted(acceptChanges), signal, onProgress }]
+}
+
+export function checkOut(out: string | undefined, { dryRun }: RunOptions): void {
+  if (out === undefined && !dryRun) {
+    throw new UsageError(
+      'There is no output folder. Pass --out with the folder that is served at the site, or set `out`.',
+    )
+  }
+  if (out !== undefined && /\.xml(?:\.gz)?$/i.test(out)) {
+    throw new UsageError(
+      `The output ${out} names a file. Give --out the folder that is served at the site; \`index\` in the config names the file.`,
+    )
+  }
 }
 
 /** The moment that this run writes into files. See reproducible-builds.org/specs/source-date-epoch. */

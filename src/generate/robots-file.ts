@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { lstatSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Settings } from '../config/settings.ts'
 import { parseRobots, type Robots } from '../formats/robots.ts'
@@ -27,7 +27,6 @@ export class RobotsFile {
 
   /** The new content, with every old byte kept. Undefined when the file is to stay as it is. */
   withSitemaps(urls: readonly string[], childUrls: readonly string[]): Buffer | undefined {
-    const { site, robots: mayCreate } = this.settings
     // Read again, since a build may have changed it while the sources ran.
     const { bytes, robots } = this.read() ?? {}
     const blocked = robots?.blocksWholeSite
@@ -37,16 +36,23 @@ export class RobotsFile {
     const named = new Set(robots?.sitemaps.map(({ url }) => parseUrl(url)?.href))
     const lines = urls.filter((url) => !named.has(url)).map((url) => `Sitemap: ${url}`)
     if (lines.length === 0) return undefined
-    if (bytes && !bytes.includes(0)) return appended(bytes, lines)
-    if (!bytes && mayCreate && site.basePath === '/')
-      return Buffer.from(`User-agent: *\nAllow: /\n\n${lines.join('\n')}\n`)
-    const reason = bytes
-      ? 'robots.txt is not UTF-8, so crawlers cannot read it. Save it as UTF-8, and add'
-      : site.basePath === '/'
-        ? 'The output folder has no robots.txt; --robots creates one. If yours is made elsewhere, add'
-        : `Crawlers read robots.txt only at ${site.origin}/${ROBOTS_NAME}, so add there`
-    for (const line of lines) this.note(`${reason}: ${line}`)
+    const obstacle = this.obstacle(bytes)
+    if (obstacle === undefined) return appended(bytes ?? Buffer.from('User-agent: *\nAllow: /\n\n'), lines)
+    for (const line of lines) this.note(`${obstacle}: ${line}`)
     return undefined
+  }
+
+  /** Why the lines are the user's to add. */
+  private obstacle(bytes: Buffer | undefined): string | undefined {
+    const { out, site, robots: mayCreate } = this.settings
+    if (site.basePath !== '/') return `Crawlers read robots.txt only at ${site.origin}/${ROBOTS_NAME}, so add there`
+    if (bytes?.includes(0)) return 'robots.txt is not UTF-8, so crawlers cannot read it. Save it as UTF-8, and add'
+    // A new file would cut the link, and the one it leads to may serve other sites.
+    if (out && lstatSync(join(out, ROBOTS_NAME), { throwIfNoEntry: false })?.isSymbolicLink()) {
+      return 'robots.txt is a symbolic link, so it was left alone. In the file that it leads to, add'
+    }
+    if (bytes || mayCreate) return undefined
+    return 'The output folder has no robots.txt; --robots creates one. If yours is made elsewhere, add'
   }
 
   /** Under a base path the folder's file is not the site's robots.txt, so it is left alone. */

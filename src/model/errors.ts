@@ -18,9 +18,17 @@ export function isMapwrightError(error: unknown): error is UsageError | DataErro
 
 /** An error's message, with the cause that `fetch` and many clients hide one level down. */
 export function messageOf(error: unknown): string {
-  if (!(error instanceof Error)) return String(error)
-  const cause = error.cause instanceof Error ? error.cause.message : ''
-  return cause && !error.message.includes(cause) ? `${error.message} (${cause})` : error.message
+  const message = ownMessageOf(error)
+  const cause = error instanceof Error && error.cause instanceof Error ? ownMessageOf(error.cause) : ''
+  return message.includes(cause) ? message : `${message} (${cause})`
+}
+
+/** Some clients throw plain objects, and Node gives a refused connection to `localhost` as a wordless list of errors. */
+function ownMessageOf(error: unknown): string {
+  if (typeof error !== 'object' || error === null) return String(error)
+  const { message, errors, name } = error as { message?: unknown; errors?: unknown; name?: unknown }
+  const texts = [message, Array.isArray(errors) && errors[0]?.message, codeOf(error), name]
+  return texts.find((text): text is string => typeof text === 'string' && text !== '') ?? 'an error with no message'
 }
 
 /** The system's code for an error, such as `ENOENT`. */

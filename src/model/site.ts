@@ -23,8 +23,8 @@ export function parseSite(input: string | URL | undefined): Site {
   if (url.username || url.password) {
     throw new UsageError('The site URL holds a user name or password. Give the public URL alone.')
   }
-  if (url.hostname === 'undefined' || url.hostname === 'null') {
-    throw new UsageError(`The site is "${text}", so the variable that holds its host is not set. Set it.`)
+  if (/^null$|^undefined\.|undefined$/.test(url.hostname) || /\/(?:undefined|null)\/*$/.test(url.pathname)) {
+    throw new UsageError(`The site is "${text}", so a variable that holds part of it is not set. Set it.`)
   }
   if (url.search || url.hash || /\.(xml|gz|html?)$/i.test(url.pathname)) {
     throw new UsageError(`The site "${text}" names a page or file. Give only the origin and base path.`)

@@ -15,8 +15,9 @@ export function patternExclusion({ exclude = [], site }: Settings): Exclusion | 
   function matches(pathAndQuery: string): boolean {
     const queryStart = pathAndQuery.indexOf('?')
     const path = withoutLastSlash(decodePath(queryStart < 0 ? pathAndQuery : pathAndQuery.slice(0, queryStart)))
+    const withQuery = queryStart < 0 ? undefined : withFlatQuery(decodePath(pathAndQuery))
     return (
-      globs.some((glob) => glob.test(path) || (queryStart >= 0 && glob.test(decodePath(pathAndQuery)))) ||
+      globs.some((glob) => glob.test(path) || (withQuery !== undefined && glob.test(withQuery))) ||
       // Unlike `test`, `search` keeps no state in a global expression.
       expressions.some((expression) => decodePath(pathAndQuery).search(expression) >= 0)
     )
@@ -33,7 +34,17 @@ export function patternExclusion({ exclude = [], site }: Settings): Exclusion | 
 
 function globRegExp(glob: string, origin: string): RegExp {
   const path = withoutLastSlash(decodePath(glob.startsWith(origin) ? glob.slice(origin.length) : glob))
-  return picomatch.makeRe(/^(?:\/|\*\*)/.test(path) ? path : `/${path}`, { dot: true })
+  // As in .gitignore, `*.pdf` holds at any depth.
+  const start = /^(?:\/|\*\*\/)/.test(path) ? '' : /^\*[^/]*$/.test(path) ? '**/' : '/'
+  // Brackets that picomatch would take for a group of a regular expression are part of the path, as in `/Mercury_(planet)`.
+  const literal = path.replace(/(?<![\\@!+*?])\(([^()|]*)\)/g, '[(]$1[)]')
+  return picomatch.makeRe(start + withFlatQuery(literal, /\?[^/=]*=/), { dot: true })
+}
+
+/** A slash in a query divides no folders, so it must not stop a `*`. */
+function withFlatQuery(text: string, queryStart = /\?/): string {
+  const start = text.search(queryStart)
+  return start < 0 ? text : text.slice(0, start) + text.slice(start).replaceAll('/', ' ')
 }
 
 function withoutLastSlash(path: string): string {

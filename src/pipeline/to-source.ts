@@ -9,6 +9,7 @@ import {
   type SourceContext,
   type SourceInput,
 } from '../model/source.ts'
+import { kindOfValue } from './normalise/fields.ts'
 
 const BATCH_SIZE = 500
 
@@ -45,8 +46,10 @@ async function* batchesOf(entries: unknown, { group }: SourceContext): AsyncGene
     entries === null ||
     !(Symbol.asyncIterator in entries || Symbol.iterator in entries)
   ) {
-    const given = typeof entries === 'object' && entries !== null ? 'a plain object' : typeof entries
-    throw new UsageError(`The function of ${file} gave ${given}. Return an array or an (async) iterable of entries.`)
+    const given = kindOfValue(entries)
+    throw new UsageError(
+      `The function of ${group ? file : '`source`'} gave ${given}. Return an array or an (async) iterable of entries.`,
+    )
   }
   if (Symbol.asyncIterator in entries) {
     for await (const item of entries as AsyncIterable<unknown>) if (items.push(item) === BATCH_SIZE) yield take()

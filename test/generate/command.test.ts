@@ -83,3 +83,14 @@ test('Ctrl-C during a source that never waits leaves the folder as it was', asyn
   expect((await finished).code).toBe(130)
   expect(snapshot(out)).toEqual(before)
 })
+
+test.each([
+  ['() => new Promise(() => {})', 'never finished'],
+  ["() => new Promise(() => Promise.reject(new Error('the pool died')))", 'the pool died'],
+])('the source %s fails the run in words, and leaves nothing', async (source, words) => {
+  const cwd = tempFolder({ 'mapwright.config.mjs': `export default { source: ${source} }` })
+  const { code, json, stderr } = await cliJson(['generate', ...toPublic], { cwd })
+  expect([code, json.error]).toEqual([1, expect.stringContaining(words)])
+  expect(stderr).not.toMatch(/\n\s+at /)
+  expect(namesIn(cwd)).toEqual(['mapwright.config.mjs'])
+})

@@ -87,7 +87,9 @@ test('with nothing to compare, the run says so and names --previous', async () =
 test("another tool's output counts, under any usual name, and a move may change the number of files", async () => {
   const previous = tempFolder({ 'sitemap-index.xml': index('pages.xml'), 'pages.xml': urlset(100) })
   expect((await failureOf({ out: previous, source: paths(4) })).message).toContain('100 URLs to 4')
-  expect((await write({ previous, source: paths(100), urlsPerFile: 2 })).report.guard).toBe('passed')
+  const { report } = await write({ previous, source: paths(100), urlsPerFile: 2 })
+  expect(report.guard).toBe('passed')
+  expect(report.notes.join()).toContain("set index: 'sitemap-index.xml'")
 })
 
 test('a --previous folder that does not exist is a usage error', async () => {
@@ -124,6 +126,11 @@ describe('with the live site as --previous', () => {
     const { report } = await write({ previous: (await serveRoutes(routes)).origin, source: ['/'] })
     expect(report).toMatchObject({ published: true, guard: 'skipped' })
     expect(report.notes.join()).toMatch(note)
+  })
+
+  test("a firewall's refusal is an error", async () => {
+    const { origin } = await startServer((_, response) => response.writeHead(406).end())
+    expect((await failureOf({ previous: origin, source: ['/'] })).message).toContain('answers 406')
   })
 
   test('a network failure is an error, unless changes are accepted', async () => {

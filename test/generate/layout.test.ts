@@ -120,3 +120,8 @@ test('maxFiles stops an endless source', async () => {
   const { report } = await failureOf({ groups: { g: { source: endless, urlsPerFile: 10, maxFiles: 2 } } })
   expect(report.findings).toMatchObject([{ rule: 'count-over-cap' }])
 })
+
+test('a cut that the byte limit defeats names the setting to change', async () => {
+  const pages = { source: paths(100), maxFiles: 2, urlsPerFile: 40, bytesPerFile: 1200, overCap: 'cut' }
+  expect((await failureOf({ groups: { pages } })).message).toContain('Lower urlsPerFile')
+})

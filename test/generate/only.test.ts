@@ -53,3 +53,9 @@ test('groups can be built one at a time, but only on purpose', async () => {
   expect((await write({ ...options, only: 'posts', acceptChanges: true })).locs).toEqual([`${SITE}/post`])
   expect((await write({ ...options, only: 'pages' })).locs).toEqual([`${SITE}/`, `${SITE}/post`])
 })
+
+test('files written for another base path are not kept', async () => {
+  const groups = { pages: ['/'], posts: ['/post'] }
+  const { out } = await write({ groups })
+  expect((await failureOf({ out, site: `${SITE}/docs`, only: 'posts', groups })).message).toContain('another site')
+})

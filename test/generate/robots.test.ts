@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { chmodSync, lstatSync, readFileSync, statSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { namesIn, readText, tempFolder } from '../support/files.ts'
@@ -60,4 +60,27 @@ test('a rule that blocks the sitemap itself is pointed out', async () => {
     source: ['/a'],
   })
   expect(report.notes.join()).toContain(`disallows ${SITE}/sitemap.xml`)
+})
+
+test('a symbolic link is obeyed but not cut, and the run gives the line', async () => {
+  const rules = 'User-agent: *\nDisallow: /private\n'
+  const out = tempFolder({ 'shared.txt': rules })
+  symlinkSync('shared.txt', join(out, 'robots.txt'))
+  const { locs, report } = await write({ out, source: ['/', '/private'] })
+  expect(locs).toEqual([`${SITE}/`])
+  expect([lstatSync(join(out, 'robots.txt')).isSymbolicLink(), readText(out, 'robots.txt')]).toEqual([true, rules])
+  expect(report.notes.join()).toContain(LINE)
+})
+
+test('it and the sitemap keep their permissions when they are rewritten', async () => {
+  const { out } = await write({ source: ['/'], robots: true })
+  const files = ['robots.txt', 'sitemap.xml'].map((name) => join(out, name))
+  for (const file of files) chmodSync(file, 0o464)
+  await write({ out, source: ['/'], site: 'https://example.org' })
+  for (const file of files) {
+    expect([statSync(file).mode & 0o777, readFileSync(file, 'utf8')]).toEqual([
+      0o464,
+      expect.stringContaining('example.org'),
+    ])
+  }
 })

@@ -127,3 +127,21 @@ test('a severity can be changed, but never so that a file breaks the schema', as
   const off = await failureOf({ source: [{ loc: '/', lastmod: '<x>' }], rules: { 'lastmod-invalid': 'off' } })
   expect(off.report.invalid).toMatchObject([{ rule: 'lastmod-invalid' }])
 })
+
+const throwing = (error) => () => Promise.reject(error)
+const cutOff = () =>
+  new Readable({
+    read() {
+      this.destroy(new Error('reset'))
+    },
+  })
+
+test.each([
+  [throwing({ message: 'JWT expired', code: 'PGRST301' }), ': JWT expired'],
+  [throwing(new AggregateError([new Error('connect ECONNREFUSED')])), ': connect ECONNREFUSED'],
+  [throwing(new Error('fetch failed', { cause: new AggregateError([new Error('refused')]) })), 'failed (refused)'],
+  [cutOff, 'failed after 0 items: reset'],
+  [() => new Response('/a\n/b').body, 'Readable.fromWeb'],
+])('failed source %# is named by its cause', async (source, words) => {
+  expect(await failureOf({ source })).toMatchObject({ exitCode: 1, message: expect.stringContaining(words) })
+})

@@ -11,6 +11,10 @@ describe('a URL is resolved, encoded and escaped exactly once', () => {
     ['/p?x=1&amp;amp;y=2', '/p?x=1&amp;y=2'],
     ['/p?copy=1&copy=2', '/p?copy=1&amp;copy=2'],
     ["/it's", '/it&apos;s'],
+    ['/it&#39;s', '/it&apos;s'],
+    ['/it&amp;#x27;s', '/it&apos;s'],
+    ['/it&apos;s&quot;/caf&#233;', '/it&apos;s%22/caf%C3%A9'],
+    ['/go?to=https://example.com/a', '/go?to=https://example.com/a'],
     ['/<b>"', '/%3Cb%3E%22'],
     ['/100%', '/100%25'],
     ['/a%2Fb', '/a%2Fb'],
@@ -75,6 +79,10 @@ test.each([
     loc,
     'loc-invalid',
   ]),
+  ['https//example.com/a', 'loc-invalid'],
+  ['/a&#0;b', 'loc-invalid'],
+  ['https://example.com/https://example.com/a', 'entry-invalid'],
+  ['https://example.com/a,https://example.com/b', 'entry-invalid'],
   ['', 'loc-missing'],
   [{ title: 'No URL' }, 'loc-missing'],
   ['https://www.example.com/a', 'loc-other-origin'],
@@ -109,6 +117,8 @@ test('a password is neither published nor printed', async () => {
 test.each([
   ['links', 'alternates'],
   ['alternateRefs', 'alternates'],
+  ['alternateLinks', 'alternates'],
+  ['image:image', 'images'],
   ['img', 'images'],
   ['video', 'videos'],
 ])("another tool's key %s is refused with the name to use", async (key, ours) => {
@@ -124,23 +134,11 @@ test.each([
   expect(locs).toEqual(expected.map((path) => SITE + path))
 })
 
-test('exclude takes globs and expressions, and counts what it leaves out', async () => {
-  const left = [
-    '/admin',
-    '/admin/',
-    '/admin/a/b',
-    '/admin/.hidden',
-    '/größe/',
-    '/x/draft-1?a=1',
-    '/list?page=2',
-    '/list?page=3',
-  ]
-  const { locs, report } = await write({
-    exclude: ['/admin/**', '/größe', '**/draft-*', /\?page=/g],
-    source: ['/', '/administrator', '/list', ...left],
+test('alternates in a Map and images in a Set are written', async () => {
+  const { xml } = await write({
+    source: [{ loc: '/a', alternates: new Map([['en', '/a']]), images: new Set(['/a.png']) }],
   })
-  expect(locs).toEqual([`${SITE}/`, `${SITE}/administrator`, `${SITE}/list`])
-  expect(report.excluded).toEqual({ exclude: left.length })
+  expect(xml).toContain(`hreflang="en" href="${SITE}/a"/><image:image><image:loc>${SITE}/a.png<`)
 })
 
 test('a page may also stand in an image, video or news group, but only once in each kind', async () => {

@@ -4,7 +4,7 @@ import { loadConfig } from '../../config/load.ts'
 import { generate } from '../../generate/generate.ts'
 import type { GenerateOptions } from '../../generate/options.ts'
 import { GenerateError, type GenerateReport } from '../../generate/report.ts'
-import { UsageError } from '../../model/errors.ts'
+import { DataError, messageOf, UsageError } from '../../model/errors.ts'
 import { countOf, printable } from '../../model/text.ts'
 import { colorsFor } from '../../report/finding-text.ts'
 import { generateText } from '../../report/generate-text.ts'
@@ -20,6 +20,7 @@ export async function runGenerate(inputs: string[], { config: configFile, format
   const progress = createProgressLine()
   const stop = new AbortController()
   for (const name of STOP_SIGNALS) process.once(name, () => stop.abort(name))
+  stopOnStrayFailures(stop)
   try {
     const report = await generate({
       ...options,
@@ -28,7 +29,7 @@ export async function runGenerate(inputs: string[], { config: configFile, format
     }).finally(progress.clear)
     await print(report, format)
   } catch (error) {
-    if (stop.signal.aborted && error === stop.signal.reason) {
+    if (typeof error === 'string' && error === stop.signal.reason) {
       writeHint('Stopped. The published files are as they were.')
       process.exitCode = 128 + constants.signals[error as (typeof STOP_SIGNALS)[number]]
     } else if (error instanceof GenerateError) {
@@ -39,6 +40,17 @@ export async function runGenerate(inputs: string[], { config: configFile, format
       throw error
     }
   }
+}
+
+/** A config's code can fail where no `await` hears it, and Node would end with a stack trace or without a word. */
+function stopOnStrayFailures(stop: AbortController): void {
+  process.on('uncaughtException', (error) => {
+    const fix = 'Look for a missing `await`, or a client with no listener for its errors.'
+    stop.abort(new DataError(`Code that runs beside a source failed: ${messageOf(error)}. ${fix}`))
+  })
+  process.once('beforeExit', () => {
+    stop.abort(new DataError('A source never finished. Look for a promise that never settles, or a stream left open.'))
+  })
 }
 
 /** Inputs on the command line take the place of the config's groups; its other settings still apply. */

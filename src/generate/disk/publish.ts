@@ -42,7 +42,9 @@ export async function findReplaced(names: readonly string[], ownership: Ownershi
 export async function publish(publication: Publication): Promise<string[]> {
   const { out, workspace, ownership, children, staged, replaced, leftovers } = publication
   for (let start = 0; start < staged.length; start += PARALLEL_SYNCS) {
-    await Promise.all(staged.slice(start, start + PARALLEL_SYNCS).map((name) => sync(join(workspace, name))))
+    await Promise.all(
+      staged.slice(start, start + PARALLEL_SYNCS).map((name) => prepare(join(workspace, name), join(out, name))),
+    )
   }
   const copies = replaced.map((name) => keepCopy(join(out, name)))
   if (staged.length + leftovers.length > 0) ownership.openJournal(children)
@@ -58,11 +60,15 @@ export async function publish(publication: Publication): Promise<string[]> {
   return copies
 }
 
-/** Some file systems report a full disk only here. */
-async function sync(path: string): Promise<void> {
-  const file = await open(path, 'r+')
+/** Gets a staged file onto the disk, with the permissions of the file whose place it takes. */
+async function prepare(staged: string, published: string): Promise<void> {
+  const before = statSync(published, { throwIfNoEntry: false })
+  const file = await open(staged, 'r+')
   try {
+    // Some file systems report a full disk only here.
     await file.datasync()
+    // Only root may give a file away, and some file systems have neither owners nor modes.
+    if (before) await Promise.allSettled([file.chown(before.uid, before.gid), file.chmod(before.mode & 0o777)])
   } finally {
     await file.close()
   }

@@ -4,7 +4,7 @@ import type { Group } from '../../config/settings.ts'
 import { nearName } from '../../config/values.ts'
 import { readSitemap } from '../../formats/read/read-sitemap.ts'
 import { UsageError } from '../../model/errors.ts'
-import { parseUrl } from '../../model/url.ts'
+import { isInFolder, parseUrl } from '../../model/url.ts'
 import { isChildName } from '../../pipeline/layout.ts'
 import type { ChildFile } from '../child-writer.ts'
 import { hashOf, readUnpacked } from '../disk/stage.ts'
@@ -52,7 +52,7 @@ async function keep(
   { name, hash, urls, isNews }: PreviousChild,
   out: string,
 ): Promise<ChildFile> {
-  const { site } = run.settings
+  const { site, rules } = run.settings
   const { listed } = run.intake
   const bytes = isChildName(name) ? await readUnpacked(join(out, name)) : undefined
   const refusal = (why: string): UsageError =>
@@ -61,7 +61,8 @@ async function keep(
   await readSitemap(Readable.from([bytes]), {
     entry(entry) {
       const url = parseUrl(entry.loc)
-      if (url === undefined || (url.origin !== site.origin && run.settings.rules['loc-other-origin'] === undefined)) {
+      const rule = url?.origin === site.origin ? 'loc-out-of-scope' : 'loc-other-origin'
+      if (url === undefined || (!isInFolder(url.href, site.url) && (rules[rule] ?? 'error') === 'error')) {
         throw refusal('it was written for another site')
       }
       listed.isDuplicate(entry, url, group)

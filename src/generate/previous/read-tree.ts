@@ -39,6 +39,7 @@ export async function readTree(
     if (outsideUrls.has(url) || outcome.sameAs) continue
     // The tree of another config in the same place is not this one's past.
     if (!parent && !target.start && mark && mark.index !== index) return undefined
+    if (!parent && !target.start && outcome.result?.kind === 'index') noteOtherIndex(run, url)
     if (!isReadable(run, url, outcome, target)) {
       isSound = false
       if (!parent) break
@@ -57,15 +58,28 @@ export async function readTree(
   return { location, children, counts: isSound ? counts : undefined }
 }
 
+/** Search engines go on reading the index that was submitted, which no run would update. */
+function noteOtherIndex({ settings: { site, index }, note }: Run, url: string): void {
+  const name = url.slice(site.url.length)
+  if (name === index || !url.startsWith(site.url) || name.includes('/')) return
+  note(
+    `The previous index is ${name}, and this run writes ${index}. To keep the URL that search engines know, set index: '${name}' in the config; otherwise submit the new one and delete the old.`,
+  )
+}
+
 /** Our own index's name comes first. Where it is absent, another tool's sitemap may stand under another. */
 async function startsOf(target: Target, indexUrl: string): Promise<Start[]> {
   if (target.start) return [target.start]
   const reply = await target.get(indexUrl)
-  const isAbsent = reply.status === 404 || reply.status === 410 || /html/.test(reply.headers['content-type'] ?? '')
+  const isAbsent = isGone(reply.status) || /html/.test(reply.headers['content-type'] ?? '')
   const others = isAbsent ? (await discover(target)).filter(({ url }) => url !== indexUrl && target.reach(url)) : []
-  if (others.length === 0 && reply.status !== 404 && reply.status !== 410) return [{ url: indexUrl, reply }]
+  if (others.length === 0 && !isGone(reply.status)) return [{ url: indexUrl, reply }]
   reply.close()
   return others
+}
+
+function isGone(status: number | undefined): boolean {
+  return status === 404 || status === 410
 }
 
 async function readFile(visit: Visit): Promise<FileContent> {
@@ -94,7 +108,9 @@ async function readFile(visit: Visit): Promise<FileContent> {
 function isReadable(run: Run, url: string, outcome: VisitOutcome, target: Target): boolean {
   const problem = outcome.problem ?? (outcome.result?.isWellFormed === false ? 'is not well-formed XML' : undefined)
   if (problem === undefined) return true
-  const isOutOfReach = !target.folder && (outcome.isTransient || outcome.status === 401 || outcome.status === 403)
+  const { isTransient, status = 0 } = outcome
+  // Firewalls refuse with many codes besides 403.
+  const isOutOfReach = !target.folder && (isTransient || (status >= 400 && !isGone(status)))
   if (isOutOfReach && !run.options.acceptChanges) {
     throw new UsageError(
       `The previous sitemap could not be read from ${target.name}: ${url}: ${problem}. Check --previous and run again, or pass --accept-changes to publish without the guard.`,

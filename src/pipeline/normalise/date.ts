@@ -3,8 +3,8 @@ import { monthOf } from './month-names.ts'
 
 export type DateFormat = 'dmy' | 'mdy' | undefined
 
-// The zones that RFC 822 names. Others, such as IST and BST, have several meanings.
-const ZONE_HOURS: Record<string, number> = { est: -5, edt: -4, cst: -6, cdt: -5, mst: -7, mdt: -6, pst: -8, pdt: -7 }
+// The zones that RFC 822 names, but for CST, which is China's too. Others, such as IST and BST, have several meanings.
+const ZONE_HOURS: Record<string, number> = { est: -5, edt: -4, cdt: -5, mst: -7, mdt: -6, pst: -8, pdt: -7 }
 const LONGEST_DATE = 100
 
 const TIME =

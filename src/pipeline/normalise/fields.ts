@@ -60,7 +60,7 @@ export function wrongType(what: string, value: unknown, wanted: string): Misshap
   return new Misshapen(`${what} is ${kindOfValue(value)}, but must be ${wanted}`)
 }
 
-function kindOfValue(value: unknown): string {
+export function kindOfValue(value: unknown): string {
   if (value === null || value === undefined) return String(value)
   if (Array.isArray(value)) return 'an array'
   if (value instanceof Promise) return 'a promise'
@@ -71,6 +71,7 @@ function kindOfValue(value: unknown): string {
 export function listOf<Member>(value: unknown, convert: (member: unknown) => Member): Member[] | undefined {
   if (isAbsent(value)) return undefined
   const members: Member[] = []
-  for (const member of Array.isArray(value) ? value : [value]) if (!isAbsent(member)) members.push(convert(member))
+  for (const member of Array.isArray(value) || value instanceof Set ? value : [value])
+    if (!isAbsent(member)) members.push(convert(member))
   return members.length > 0 ? members : undefined
 }

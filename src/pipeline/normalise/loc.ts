@@ -5,11 +5,14 @@ import type { Repairs } from './repairs.ts'
 
 const SLASH = 0x2f
 const ESCAPED_AMPERSAND = /&(?:amp;|#0*38;|#x0*26;)+/gi
+const CHARACTER_REFERENCE = /&(?:#(\d{1,7}|x[\da-f]{1,6})|(apos|quot|lt|gt));/gi
+const NAMED_CHARACTERS: Record<string, string> = { apos: "'", quot: '"', lt: '<', gt: '>' }
 const LOST_CHARACTER = /[\u0000-\u001f\u007f\ufffd]|\p{Cs}/u
 const INVISIBLE_EDGES = /^[\u200b\u200e\u200f\u2060]|[\u200b\u200e\u200f\u2060]$/g
 const UNSET_VALUE = /^(?:none|undefined|null|nil|nan|true|false|n\/a|na)(?:[/?]|$)/i
 // A slash-less path is taken only when it looks like one: no blanks, scheme, quotes or list punctuation.
 const BARE_PATH = /^(?:\.\/)?(?:[\p{L}\p{N}_%~@]|\?\w)[^\s:"<>|,;\\]*$/u
+const BROKEN_SCHEME = /^https?\/\//i
 const HOST_NAME = /^[^/?#]*\.(?:\p{L}{2,}|xn--[\w-]+)(?=[/?#]|$)|^\d+(?:\.\d+){3}(?=[/?#]|$)|^localhost(?=\/|$)/iu
 const FILE_NAME =
   /^[^/?#@]*\.(?:x?html?|shtml|php|aspx?|jsp|cfm|pdf|txt|xml|json|png|jpe?g|gif|webp|avif|svg|mp4|webm)(?=[?#]|$)/i
@@ -61,7 +64,7 @@ export class LocResolver {
   }
 
   private absolute(given: string): string | undefined {
-    const text = given.trim().replace(INVISIBLE_EDGES, '').replace(ESCAPED_AMPERSAND, '&')
+    const text = unescaped(given.trim().replace(INVISIBLE_EDGES, ''))
     if (LOST_CHARACTER.test(text) || /^(?:https?:)?[/\\]{2}[^/?#\\]*@/i.test(text)) return undefined
     if (/^https?:\/\//i.test(text)) return text
     const { origin } = this.settings.site
@@ -69,8 +72,7 @@ export class LocResolver {
     if (text.startsWith('//')) return scheme + text
     if (text.startsWith('/')) return this.root + text
     if (text.toLowerCase().split(/[/?#]/, 1)[0] === host) return `${scheme}//${text}`
-    const isPath = BARE_PATH.test(text) && !UNSET_VALUE.test(text) && (!HOST_NAME.test(text) || FILE_NAME.test(text))
-    return isPath ? `${this.root}/${text}` : undefined
+    return isBarePath(text) ? `${this.root}/${text}` : undefined
   }
 
   private underBase(path: string): string {
@@ -88,4 +90,18 @@ export class LocResolver {
     if (wantsSlash && HAS_FILE_ENDING.test(page)) return url
     return { ...url, href: (wantsSlash ? `${page}/` : page.slice(0, -1)) + href.slice(page.length) }
   }
+}
+
+function isBarePath(text: string): boolean {
+  if (!BARE_PATH.test(text) || UNSET_VALUE.test(text) || BROKEN_SCHEME.test(text)) return false
+  return !HOST_NAME.test(text) || FILE_NAME.test(text)
+}
+
+/** A URL copied out of HTML or XML is escaped already, and the `#` of `&#39;` would cut it short. */
+function unescaped(text: string): string {
+  return text.replace(ESCAPED_AMPERSAND, '&').replace(CHARACTER_REFERENCE, (_, number?: string, name = '') => {
+    if (number === undefined) return NAMED_CHARACTERS[name.toLowerCase()] as string
+    const code = Number(`0${number}`)
+    return code > 0x10ffff ? '\ufffd' : String.fromCodePoint(code)
+  })
 }

@@ -3,11 +3,13 @@ import type { Alternate, Entry, Image, Video } from '../../model/entry.ts'
 import { normaliseHreflang } from '../../model/language.ts'
 import { isItemMark } from '../../model/source.ts'
 import type { ParsedUrl } from '../../model/url.ts'
-import { type Fields, fieldReader, isAbsent, listOf, wrongType } from './fields.ts'
+import { type Fields, fieldReader, isAbsent, listOf, Misshapen, wrongType } from './fields.ts'
 import { LocResolver } from './loc.ts'
 import { normaliseImage, normaliseNews, normaliseVideo } from './media.ts'
 import { Repairs } from './repairs.ts'
 import { urlText, Values } from './values.ts'
+
+const ALTERNATES = '`alternates: [{ hreflang, href }]`'
 
 const entryFields = fieldReader({
   what: 'the item',
@@ -26,13 +28,21 @@ const entryFields = fieldReader({
   ],
   synonyms: { changefrequency: 'changefreq' },
   refused: {
-    links: '`alternates: [{ hreflang, href }]`',
-    alternaterefs: '`alternates: [{ hreflang, href }]`',
-    alternatives: '`alternates: [{ hreflang, href }]`',
+    links: ALTERNATES,
+    alternaterefs: ALTERNATES,
+    alternatives: ALTERNATES,
+    alternate: ALTERNATES,
+    alternatelinks: ALTERNATES,
+    alternateurls: ALTERNATES,
+    hreflangs: ALTERNATES,
+    'xhtml:link': ALTERNATES,
     children: 'one entry for each page, in a flat list',
     img: '`images`',
     image: '`images`',
+    'image:image': '`images`',
     video: '`videos`',
+    'video:video': '`videos`',
+    'news:news': '`news`',
     lastmodiso: '`lastmod`',
     lastmodfile: '`lastmod`, or gitLastmod()',
   },
@@ -44,6 +54,8 @@ const alternateFields = fieldReader({
   synonyms: { lang: 'hreflang', url: 'href', loc: 'href' },
 })
 
+const BYTES_PROBLEM =
+  'the item is bytes; to read a list, give a Node stream of bytes, as Readable.fromWeb(response.body)'
 const MOST_REMEMBERED_CODES = 1000
 
 /** Turns what users give into entries as they stand in a file. It never judges: the rules do that. */
@@ -70,9 +82,11 @@ export class Normaliser {
   /** Throws `Misshapen`. `url` is what `urlOf` gave for the item. */
   normalise(item: unknown, url: ParsedUrl | undefined, group: Group): Entry {
     const { values } = this
+    if (url === undefined && item instanceof Uint8Array) throw new Misshapen(BYTES_PROBLEM)
     const fields = fieldsOf(item)
     const loc = url === undefined ? urlText('loc', fields.loc || fields.url) : url.href
     this.url = url ?? this.locs.page(loc)
+    if (this.url?.isPlain === false) checkIsOneUrl(this.url)
     if (fields.alternates !== undefined) this.alternateUrls = []
     return {
       loc: this.url === undefined ? loc.trim() : this.url.href,
@@ -109,6 +123,14 @@ export class Normaliser {
   }
 }
 
+/** The site's URL put before a full URL, or two lines run together. A query may well name a page. */
+function checkIsOneUrl({ href, origin }: ParsedUrl): void {
+  const second = href.indexOf(origin, origin.length)
+  if (second > 0 && href.lastIndexOf('?', second) < 0) {
+    throw new Misshapen(`${origin} stands in it twice; give one full URL or one path`)
+  }
+}
+
 function fieldsOf(item: unknown): Fields {
   if (typeof item === 'string' || item instanceof URL) return { loc: item }
   if (typeof item === 'object' && item !== null && !Array.isArray(item) && !(item instanceof Promise)) {
@@ -119,7 +141,9 @@ function fieldsOf(item: unknown): Fields {
 
 /** Next.js gives `{ languages: { de: url } }`. */
 function alternateList(value: unknown): unknown {
-  if (typeof value !== 'object' || value === null || Array.isArray(value) || 'hreflang' in value) return value
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value
+  if ('hreflang' in value || value instanceof Set) return value
   const languages = 'languages' in value ? (value.languages ?? {}) : value
-  return Object.entries(languages).flatMap(([hreflang, href]) => (isAbsent(href) ? [] : { hreflang, href }))
+  const pairs = languages instanceof Map ? [...languages] : Object.entries(languages)
+  return pairs.flatMap(([hreflang, href]) => (isAbsent(href) ? [] : { hreflang, href }))
 }
