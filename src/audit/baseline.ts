@@ -1,9 +1,10 @@
 import { readFile } from 'node:fs/promises'
 import { codeOf, messageOf, UsageError } from '../model/errors.ts'
-import type { Finding } from '../model/finding.ts'
+import type { Finding, Place } from '../model/finding.ts'
+import { SEVERITY_ORDER } from '../rules/findings.ts'
 import type { AuditFinding, AuditOptions } from './report.ts'
 
-type KnownFinding = Pick<Finding, 'rule' | 'severity' | 'count'>
+type KnownFinding = Pick<Finding, 'rule' | 'severity' | 'count'> & { places?: unknown }
 
 const HOW_TO_MAKE = 'Make one with: mapwright audit <target> --format json --output baseline.json'
 
@@ -42,10 +43,23 @@ function isFinding(value: unknown): value is KnownFinding {
 /** A finding that has only become milder is still known. */
 export function compareWithBaseline(findings: readonly Finding[], known: readonly KnownFinding[]): AuditFinding[] {
   return findings.map((finding) => {
-    const ofRule = known.filter(({ rule }) => rule === finding.rule)
-    const before =
-      ofRule.find(({ severity }) => severity === finding.severity) ??
-      ofRule.find(({ severity }) => severity === 'error')
-    return { ...finding, baseline: !before ? 'new' : finding.count > before.count ? 'grown' : 'known' }
+    const asSevere = SEVERITY_ORDER.slice(0, SEVERITY_ORDER.indexOf(finding.severity) + 1)
+    const before = known.filter(({ rule, severity }) => rule === finding.rule && asSevere.includes(severity))
+    return { ...finding, baseline: standingOf(finding, before) }
   })
+}
+
+function standingOf(finding: Finding, before: readonly KnownFinding[]): AuditFinding['baseline'] {
+  if (before.length === 0) return 'new'
+  if (finding.count > before.reduce((sum, { count }) => sum + count, 0)) return 'grown'
+  // A report keeps only the first few places. Where those are all, one fault repaired cannot hide another made.
+  if (!before.every(({ count, places }) => Array.isArray(places) && places.length === count)) return 'known'
+  const old = new Set(before.flatMap(({ places }) => (places as (Place | null)[]).map(subjectOf)))
+  return finding.places.every((place) => old.has(subjectOf(place))) ? 'known' : 'new'
+}
+
+/** Lines move with every edit, the origin with every preview, and a file's query with its range of ids. */
+function subjectOf(place: Place | null): string {
+  const name = String(place?.loc ?? place?.file)
+  return (/sitemap[^/]*\?/i.test(name) ? name.replace(/\?.*/s, '') : name).replace(/^https?:\/\/[^/]*/, '')
 }

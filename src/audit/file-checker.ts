@@ -95,6 +95,7 @@ export class FileChecker implements TreeSink {
   private noteDate({ entry, time }: CurrentEntry): void {
     const { node, firstDates, run } = this
     if (time > (node.newest ?? 0) && time <= run.now + DAY_MS) node.newest = time
-    if (!run.target.folder && firstDates.size < DATES_TO_COMPARE) firstDates.set(entry.loc, entry.lastmod as string)
+    if (run.target.folder || firstDates.size === DATES_TO_COMPARE || firstDates.has(entry.loc)) return
+    firstDates.set(entry.loc, entry.lastmod as string)
   }
 }

@@ -64,9 +64,13 @@ export class Probes {
   private async fetchAgain({ node, dates: firstDates, readAt, isFresh }: DatedFile): Promise<void> {
     if (isFresh) await sleep(Math.max(0, readAt + CLOCK_TICK_MS - Date.now()))
     const dates: [string, string][] = []
+    const awaited = new Map(firstDates)
     await readUntil(await this.run.target.get(node.url, { readAheadBytes: FIRST_BYTES }), ({ loc, lastmod }) => {
-      const first = firstDates.get(loc)
-      return first !== undefined && lastmod !== undefined && dates.push([first, lastmod]) === firstDates.size
+      const first = awaited.get(loc)
+      if (first === undefined || lastmod === undefined) return false
+      dates.push([first, lastmod])
+      awaited.delete(loc)
+      return awaited.size === 0
     })
     this.run.engine.emit('refetched', { dates, place: () => node.place() })
   }

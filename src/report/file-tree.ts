@@ -5,24 +5,29 @@ export interface Branch {
   /** The files to show, in the order of listing. */
   readonly nodes: FileNode[]
   /** The others, as one sum. */
-  readonly rest: { files: number; urls: UrlCounts }
+  readonly rest: { files: number; urls: UrlCounts; unread: number }
 }
 
 export interface FileNode extends Branch {
   readonly file: AuditedFile
   /** Its own URLs and all those below it. */
   readonly urls: UrlCounts
+  /** How many of it and the files below it were not read whole. */
+  unread: number
 }
 
 /** The tree with about `mostFiles` files picked to show: those in the worst state. No URL is left out of the sums. */
 export function fileTree(files: readonly AuditedFile[], mostFiles: number): Branch {
   const nodes = new Map<string | null, FileNode>(
-    files.map((file) => [file.url, { file, urls: { ...file.urls }, ...emptyBranch() }]),
+    files.map((file) => [
+      file.url,
+      { file, urls: { ...file.urls }, unread: Number(file.problem !== undefined), ...emptyBranch() },
+    ]),
   )
   // Children come after their index, so going backwards completes each sum before it is used.
   for (const node of [...nodes.values()].reverse()) {
     const parent = nodes.get(node.file.parent)
-    if (parent) add(parent.urls, node.urls)
+    if (parent) add(parent, node)
   }
   const shown = new Set<FileNode>()
   for (const picked of [...nodes.values()].sort(byConcern)) {
@@ -37,7 +42,7 @@ export function fileTree(files: readonly AuditedFile[], mostFiles: number): Bran
     if (shown.has(node)) branch.nodes.push(node)
     else {
       branch.rest.files++
-      add(branch.rest.urls, node.urls)
+      add(branch.rest, node)
     }
   }
   return root
@@ -64,9 +69,10 @@ function fullness({ entries, bytes }: AuditedFile): number {
 }
 
 function emptyBranch(): Branch {
-  return { nodes: [], rest: { files: 0, urls: { listed: 0, ok: 0, atRisk: 0, dropped: 0 } } }
+  return { nodes: [], rest: { files: 0, unread: 0, urls: { listed: 0, ok: 0, atRisk: 0, dropped: 0 } } }
 }
 
-function add(total: UrlCounts, more: UrlCounts): void {
-  for (const bucket of ['listed', 'ok', 'atRisk', 'dropped'] as const) total[bucket] += more[bucket]
+function add(total: Pick<FileNode, 'urls' | 'unread'>, more: FileNode): void {
+  total.unread += more.unread
+  for (const bucket of ['listed', 'ok', 'atRisk', 'dropped'] as const) total.urls[bucket] += more.urls[bucket]
 }

@@ -1,6 +1,7 @@
 import colors from 'picocolors'
 import type { Basis, Finding, Place, Severity } from '../model/finding.ts'
 import { countOf, printable } from '../model/text.ts'
+import { shortUrl } from './wording.ts'
 
 export type Colors = ReturnType<typeof colors.createColors>
 
@@ -41,8 +42,7 @@ export function extentOf({ count, unit, files }: Finding): string {
 }
 
 export function placeText({ file, line, column, loc, detail }: Place, origin = ''): string {
-  const name = origin && file.startsWith(`${origin}/`) ? file.slice(origin.length) : file
-  const position = [name, line, line && column].filter(Boolean).join(':')
+  const position = [shortUrl(file, origin), line, line && column].filter(Boolean).join(':')
   return [position, loc, detail].filter(Boolean).join('  ')
 }
 

@@ -4,7 +4,7 @@ import type { Occurrence, Rule } from './rule.ts'
 
 const MOST_CAUSES = 3
 const LONGEST_TEXT = 2000
-const SEVERITY_ORDER: readonly Severity[] = ['error', 'warning', 'info']
+export const SEVERITY_ORDER: readonly Severity[] = ['error', 'warning', 'info']
 
 interface Tally {
   readonly rule: Rule
@@ -29,11 +29,9 @@ export class Findings {
     const tally = this.tallyOf(rule, severity)
     tally.count += occurrence.count ?? 1
     tally.files.add(place.file)
-    const message = occurrence.message ?? rule.why
-    if (tally.messages.size < MOST_CAUSES && !tally.messages.has(message)) {
-      tally.messages.add(shorten(message, LONGEST_TEXT))
-      tally.fixes.add(occurrence.fix ?? rule.fix)
-    }
+    const message = shorten(occurrence.message ?? rule.why, LONGEST_TEXT)
+    if (tally.messages.size < MOST_CAUSES) tally.messages.add(message)
+    if (tally.fixes.size < MOST_CAUSES && tally.messages.has(message)) tally.fixes.add(occurrence.fix ?? rule.fix)
     if (tally.places.length < this.mostPlaces) tally.places.push(keepable(place, occurrence.detail))
   }
 
@@ -72,7 +70,7 @@ export function byWeight(first: Finding, second: Finding): number {
 /** A place that is short, and shows no password. */
 export function keepable(place: Place, detail: string | undefined): Place {
   const kept: Place = { ...place }
-  if (place.loc) kept.loc = detached(shorten(place.loc.replace(/^(\w+:\/\/)[^/?#]*@/, '$1***@'), 300))
+  if (place.loc) kept.loc = detached(shorten(place.loc.replace(/^((?:\w+:)?\/\/)[^/?#]*@/, '$1***@'), 300))
   else delete kept.loc
   if (detail !== undefined) kept.detail = detached(shorten(detail, LONGEST_TEXT))
   return kept

@@ -61,6 +61,7 @@ export class LiveSite implements SiteAccess {
   async get(url: string, options: GetOptions = {}): Promise<Reply> {
     const redirects: Hop[] = []
     const fail = (at: string, failure: Failure): Reply => ({ ...emptyReply(at, failure), redirects })
+    let isRespelled = false
     for (let current = url; ; ) {
       const asked = new URL(current)
       if (!this.reach(current))
@@ -72,6 +73,12 @@ export class LiveSite implements SiteAccess {
       reply.close()
       const location = this.publicUrlOf(headers.location, address)
       if (!location) return fail(current, { kind: 'redirects', message: `answers ${status} with no usable Location` })
+      // URLs are asked in one spelling, so a server that insists on the listed `%c3%a9` redirects only this request.
+      if (!isRespelled && location !== current && parseUrl(location)?.href === current) {
+        isRespelled = true
+        current = location
+        continue
+      }
       if (options.followRedirects === false)
         return { ...emptyReply(current, status), headers: { ...headers, location } }
       redirects.push({ url: current, status })

@@ -1,10 +1,11 @@
+import { isSitemapKind } from '../formats/read/kinds.ts'
 import { UsageError } from '../model/errors.ts'
 import { parseSite, type Site } from '../model/site.ts'
 import { quote } from '../model/text.ts'
 import { parseUrl } from '../model/url.ts'
 import { isSameSite } from './http/allowed-hosts.ts'
 import { type LiveOptions, LiveSite, type Mount } from './live-site.ts'
-import { isSitemapKind, peekAt } from './read-reply.ts'
+import { peekAt } from './read-reply.ts'
 import { readRobots } from './robots-files.ts'
 import { createTarget, type Target } from './target.ts'
 
@@ -13,7 +14,12 @@ const SITEMAP_NAME = /\.(?:xml|gz|txt|rss|atom)$|sitemap[^/]*$|\/sitemaps?\/./i
 export async function openLive(text: string, namedSite: Site | undefined, options: LiveOptions): Promise<Target> {
   const name = text.replace(/^(https?:\/\/)[^/?#]*@/i, '$1')
   const href = URL.canParse(text) && parseUrl(name)?.href
-  if (!href) throw new UsageError(`${quote(name)} is not a URL. Write it as https://example.com.`)
+  if (!href) {
+    const hint = name.includes('@')
+      ? 'Percent-encode any / ? or # in its password.'
+      : 'Write it as https://example.com.'
+    throw new UsageError(`${quote(name.replace(/\/\/.*@/s, '//***@'))} is not a URL. ${hint}`)
+  }
   const url = new URL(text)
   const isOneFile = await isSitemapUrl(url, href, namedSite, options)
   const folder = new URL(
@@ -38,7 +44,10 @@ export async function openLive(text: string, namedSite: Site | undefined, option
     return createTarget(facts, access, robots)
   }
   const note = `${site.origin} redirects to ${home.origin}, which was taken as the site.`
-  return createTarget({ ...facts, site: parseSite(home.origin + site.basePath), notes: [note] }, access)
+  return createTarget({ ...facts, site: parseSite(home.origin + site.basePath), notes: [note] }, access, {
+    ...robots,
+    url: robots.finalUrl,
+  })
 }
 
 /** `/docs` may be a base path and `/feed` a sitemap, so where the name does not tell, the content does. */

@@ -34,6 +34,11 @@ async function folderAt(path: string): Promise<Folder> {
     return { path: dirname(path), realPath, namedFile: basename(path) === 'robots.txt' ? undefined : basename(path) }
   } catch (error) {
     if (codeOf(error) !== 'ENOENT') throw new UsageError(`Cannot read ${quote(path)}: ${messageOf(error)}.`)
+    if (/^(?:\w+:\/*)?[^\s/:]+:[^/].*@/.test(path)) {
+      throw new UsageError(
+        'The target is neither a file nor an http(s) URL. Write it as https://user:password@example.com.',
+      )
+    }
     const scheme = /^(?:localhost|127\.)/.test(path) ? 'http' : 'https'
     const looksLikeHost = /^(?:localhost|[\w-]+(?:\.[\w-]+)+)(?<!\.xml|\.gz|\.txt)(?::\d+)?(?:\/|$)/.test(path)
     const hint = looksLikeHost

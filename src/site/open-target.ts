@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url'
-import { UsageError } from '../model/errors.ts'
+import { messageOf, UsageError } from '../model/errors.ts'
 import { parseSite } from '../model/site.ts'
+import { quote } from '../model/text.ts'
 import type { LiveOptions } from './live-site.ts'
 import { openLive } from './open-live.ts'
 import { openLocal } from './open-local.ts'
@@ -17,5 +18,13 @@ export async function openTarget(given: string | URL, options: TargetOptions = {
   if (text === '') throw new UsageError('The target is empty. Give a site URL, a sitemap URL, a folder or a file.')
   const site = options.site === undefined ? undefined : parseSite(options.site)
   if (/^https?:\/\//i.test(text)) return openLive(text, site, options)
-  return openLocal(/^file:\/\/\/(?!.*%2f)/i.test(text) ? fileURLToPath(text) : text, site)
+  return openLocal(/^file:/i.test(text) ? pathOfFileUrl(text) : text, site)
+}
+
+function pathOfFileUrl(url: string): string {
+  try {
+    return fileURLToPath(url)
+  } catch (error) {
+    throw new UsageError(`${quote(url)} names no file: ${messageOf(error)}. Give its path instead.`)
+  }
 }

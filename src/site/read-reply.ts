@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream'
+import { isSitemapKind, NOT_A_SITEMAP } from '../formats/read/kinds.ts'
 import { readSitemap } from '../formats/read/read-sitemap.ts'
-import type { IndexChild, ReadOptions, ReadResult, SitemapKind, SitemapSink } from '../formats/read/types.ts'
+import type { IndexChild, ReadOptions, ReadResult, SitemapSink } from '../formats/read/types.ts'
 import { isTransient, type Outcome, outcomeText } from '../model/delivery.ts'
 import { readAhead } from './read-ahead.ts'
 import { failureOf, isSuccess, type Reply } from './reply.ts'
@@ -16,11 +17,6 @@ export interface FileOutcome extends Outcome {
 }
 
 const PEEK_BYTES = 16 * 1024
-const NOT_A_SITEMAP = { html: 'is a web page, not a sitemap', unknown: 'is not a sitemap', empty: 'is empty' }
-
-export function isSitemapKind(kind: ReadResult['kind'] | undefined): kind is SitemapKind {
-  return kind !== undefined && !(kind in NOT_A_SITEMAP)
-}
 
 /** Reads a reply as a sitemap, and closes it. */
 export async function readReply(reply: Reply, sink: SitemapSink, options?: ReadOptions): Promise<FileOutcome> {

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { tempFolder } from '../support/files.ts'
-import { auditXml, times, url, urlset } from './support.ts'
+import { auditFolder, auditXml, index, SITE, times, url, urlset } from './support.ts'
 
 const withInvalid = (count, ...others) =>
   urlset(
@@ -20,6 +20,15 @@ test('only what is new or has grown fails', async () => {
   expect(await against(withInvalid(1))).toEqual([true, 'known'])
   expect(await against(withInvalid(3))).toEqual([false, 'grown'])
   expect(await against(withInvalid(2, url('')))).toEqual([false, 'known', 'new'])
+  expect(await against(urlset(`${SITE}/sound`, '/0'))).toEqual([true, 'known'])
+  expect(await against(urlset('/0', '/another'))).toEqual([false, 'new'])
+})
+
+test('one child restored does not hide another lost', async () => {
+  const having = (name) => ({ 'sitemap.xml': index(`${SITE}/a.xml`, `${SITE}/b.xml`), [name]: urlset(`${SITE}/a`) })
+  const baseline = await auditFolder(having('a.xml'))
+  expect((await auditFolder(having('a.xml'), { baseline })).passed).toBe(true)
+  expect((await auditFolder(having('b.xml'), { baseline })).passed).toBe(false)
 })
 
 test.each([

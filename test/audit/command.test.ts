@@ -10,32 +10,35 @@ const WARNED = { 'sitemap.xml': urlset(`${SITE}/a#top`) }
 
 test('the text report shows the tree, each finding with its place and fix, and ends with the buckets', async () => {
   const { code, stdout } = await run({
-    'sitemap.xml': index(times(8, (number) => `${SITE}/s-${number}.xml`)),
+    'sitemap.xml': index(times(12, (number) => `${SITE}/s-${number}.xml`)),
     ...Object.fromEntries(
-      times(8, (number) => [`s-${number}.xml`, urlset(number === 6 ? '/\u009b31m' : `${SITE}/${number}`)]),
+      times(12, (number) => [`s-${number}.xml`, urlset(number === 10 ? '/\u009b31m' : `${SITE}/${number}`)]),
     ),
   })
   expect(code).toBe(1)
   expect(stdout).toMatchInlineSnapshot(`
-    "/sitemap.xml    index, 8 files
-    ├─ /s-0.xml              1 URL   all ok
-    ├─ /s-1.xml              1 URL   all ok
-    ├─ /s-2.xml              1 URL   all ok
-    ├─ /s-6.xml              1 URL   all dropped
-    └─ ... 4 more           4 URLs   all ok
+    "/sitemap.xml    index, 12 files
+    ├─ /s-0.xml               1 URL   all ok
+    ├─ /s-1.xml               1 URL   all ok
+    ├─ /s-2.xml               1 URL   all ok
+    ├─ /s-3.xml               1 URL   all ok
+    ├─ /s-4.xml               1 URL   all ok
+    ├─ /s-5.xml               1 URL   all ok
+    ├─ /s-10.xml              1 URL   all dropped
+    └─ ... 5 more            5 URLs   all ok
 
     error  loc-invalid  1 URL
       A loc is relative, and crawlers take only absolute URLs.
-      /s-6.xml:3:6  /\\u009b31m
+      /s-10.xml:3:6  /\\u009b31m
       Fix: Put the scheme and host in front; the generator's site URL is probably unset.
       Basis: the sitemap protocol.
 
     Not checked:
       The site's robots.txt, since the folder has none.
-      7 pages with no HTML file in the folder. With --pages all, a missing file is broken.
+      11 pages with no HTML file in the folder. With --pages all, a missing file is broken.
       Redirects, headers and dates that follow the clock, which only a live site shows.
 
-    8 URLs listed: 7 ok, 0 at risk, 1 dropped.
+    12 URLs listed: 11 ok, 0 at risk, 1 dropped.
     "
   `)
 })

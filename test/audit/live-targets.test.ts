@@ -99,3 +99,24 @@ test("an index on another host may list the site's URLs once the site's robots.t
   expect(await audit(store.origin, options)).toMatchObject({ findings: [], urls: { ok: 1 } })
   expect(await audit(site.origin, options)).toMatchObject({ findings: [], urls: { ok: 1 } })
 })
+
+test.for(['http://me:se#cret@shop.test', 'me:secret@shop.test'])(
+  'the error about %s hides the password',
+  async (target) => {
+    expect(await audit(target).catch(({ name, message }) => `${name} ${message}`)).toMatch(/^UsageError (?!.*cret)/)
+  },
+)
+
+test('a server that insists on the listed spelling of a URL does not redirect it', async () => {
+  const report = await auditLive(
+    (origin) => ({
+      '/sitemap.xml': index(`${origin}/%c3%a9.xml`),
+      '/%C3%A9.xml': redirect('/%c3%a9.xml'),
+      '/%c3%a9.xml': urlset(`${origin}/%c3%a9/`),
+      '/%C3%A9/': redirect('/%c3%a9/'),
+      '/%c3%a9/': page(),
+    }),
+    { pages: 1 },
+  )
+  expect(report).toMatchObject({ findings: [], urls: { ok: 1 }, pages: { checked: 1 } })
+})

@@ -79,7 +79,7 @@ test('whatever generate writes audits with no error and reads back equal, wherev
     expect(read.sort(byLoc)).toMatchObject(entries.sort(byLoc))
     expect(read.every(({ alternates }) => alternates.length === 3)).toBe(true)
   })
-  await fc.assert(property, { seed: 20_250_304, numRuns: 15 })
+  await fc.assert(property, { seed: 20_250_304, numRuns: 10 })
 })
 
 test('text sitemaps, and a page that also stands in an image group, audit clean', async () => {

@@ -114,3 +114,15 @@ test('endless blanks end at the limit on bytes', async () => {
   const result = await read(endless(urlset(url('a')), ' '))
   expect(result).toMatchObject({ paths: ['a'], bytes: 500 * 2 ** 20, faults: [{ type: 'limit', limit: 'bytes' }] })
 })
+
+test.for(['<a b/>', '</a>', '<a/>', '<<<<<<<\n'])('endless faults such as %j end at a limit', async (fault) => {
+  const { paths, faults } = await read(endless(urlset(url('a')).replace('</urlset>\n', ''), fault))
+  expect([paths, faults.at(-1)]).toMatchObject([['a'], { type: 'limit', limit: 'faultsInRow' }])
+})
+
+test('faults that are spread over entries are all read', async () => {
+  const { isWhole, faults } = await read(
+    urlset(url('?a&b&c', '<lastmod>&</lastmod><priority>&</priority>').repeat(4000)),
+  )
+  expect([isWhole, faults.length]).toEqual([true, 12_000])
+})

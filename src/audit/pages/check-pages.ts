@@ -1,6 +1,5 @@
-import type { Effect } from '../../model/finding.ts'
 import { countOf } from '../../model/text.ts'
-import type { ListedPageFacts } from '../../rules/audit-events.ts'
+import type { Subject } from '../../rules/subject.ts'
 import { fetchAhead } from '../../site/fetch-ahead.ts'
 import { HARM, worse } from '../effects.ts'
 import type { PageCounts } from '../report.ts'
@@ -16,19 +15,20 @@ export async function checkPages(run: AuditRun): Promise<PageCounts> {
   const { target, picker, engine } = run
   const picked = picker.sample.chosen()
   const looks = new Map<string, PageLook>()
-  const hrefs = [...new Set(picked.map(({ href }) => href))]
+  const listings = new Map<string, PickedPage[]>()
+  for (const page of picked) if (!listings.get(page.href)?.push(page)) listings.set(page.href, [page])
+  const hrefs = [...listings.keys()]
   const options = { followRedirects: false, readAheadBytes: READ_AHEAD_BYTES }
   for await (const [href, reply] of fetchAhead(hrefs, (href, signal) => target.get(href, { ...options, signal }))) {
     looks.set(href, await lookAtPage(href, reply, target))
     run.advance({ pages: 1 })
   }
   const heedsHeader = !isNoindexSiteWide([...looks.values()], run)
-  for (const page of picked) {
-    const { verdict, detail, hasNoindexHeader } = looks.get(page.href) as PageLook
+  for (const [href, { verdict, detail, hasNoindexHeader }] of looks) {
     if (verdict === 'unknown') continue
     const isHidden = heedsHeader && hasNoindexHeader && verdict !== 'redirects'
     engine.emit('page', {
-      ...subjectOf(page),
+      ...subjectOf(listings.get(href) as PickedPage[]),
       ...(isHidden ? { verdict: 'noindex', detail: 'by X-Robots-Tag' } : { verdict, detail }),
     })
   }
@@ -48,14 +48,16 @@ function isNoindexSiteWide(looks: readonly PageLook[], { target, notes }: AuditR
   return isSiteWide
 }
 
-function subjectOf({ href, node, line, column, harm }: PickedPage): Pick<ListedPageFacts, 'place' | 'affect'> {
-  let counted = harm
+/** One page, however many entries list it. It has one verdict, so it is affected once at most. */
+function subjectOf(entries: readonly PickedPage[]): Subject {
+  const { href, node, line, column } = entries[0] as PickedPage
   return {
     place: () => ({ file: node.url, line, column, loc: href }),
-    affect(effect: Effect): void {
-      node.entriesByHarm[counted]--
-      counted = worse(counted, HARM[effect])
-      node.entriesByHarm[counted]++
+    affect(effect) {
+      for (const { node, harm } of entries) {
+        node.entriesByHarm[harm]--
+        node.entriesByHarm[worse(harm, HARM[effect])]++
+      }
     },
   }
 }

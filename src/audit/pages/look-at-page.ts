@@ -3,6 +3,7 @@ import { headerSaysNoindex } from '../../formats/html/directives.ts'
 import { isHtmlFile } from '../../formats/html/file-paths.ts'
 import { type PageFacts, readPageFacts } from '../../formats/html/page-facts.ts'
 import { outcomeText } from '../../model/delivery.ts'
+import { parseUrl } from '../../model/url.ts'
 import type { PageVerdict } from '../../rules/audit-events.ts'
 import { failureOf, isSuccess, type Reply, readBytes } from '../../site/reply.ts'
 import type { Target } from '../../site/target.ts'
@@ -36,10 +37,9 @@ export async function lookAtPage(href: string, reply: Reply, target: Target): Pr
     return { verdict: 'unknown', detail: 'a bot challenge' }
   if (!isSuccess(reply)) return { verdict: 'broken', detail: target.folder ? 'no such file' : outcomeText(reply) }
   const hasNoindexHeader = headerSaysNoindex(headers['x-robots-tag'])
-  return {
-    ...(isHtml(reply) ? judge(readPageFacts(html, href), href, target) : { verdict: 'sound' }),
-    hasNoindexHeader,
-  }
+  const facts: Partial<PageFacts> = isHtml(reply) ? readPageFacts(html, href) : {}
+  const canonical = facts.canonical ?? canonicalInHeader(headers.link, href)
+  return { ...judge({ ...facts, canonical }, href, target), hasNoindexHeader }
 }
 
 export async function readHtml(reply: Reply): Promise<string> {
@@ -53,8 +53,17 @@ function isHtml({ path, headers }: Reply): boolean {
   return path === undefined ? /html/i.test(headers['content-type'] ?? 'html') : isHtmlFile(path)
 }
 
+function canonicalInHeader(link = '', base: string): string | undefined {
+  const url = /<([^<>]*)> ?; ?rel="?canonical\b/i.exec(link)?.[1]
+  return url !== undefined && URL.canParse(url, base) ? parseUrl(new URL(url, base).href)?.href : undefined
+}
+
 /** One verdict for a page: a redirect stub also says noindex, names a canonical and has no text. */
-function judge({ redirect, noindex, canonical, isEmptyShell }: PageFacts, href: string, target: Target): PageLook {
+function judge(
+  { redirect, noindex, canonical, isEmptyShell }: Partial<PageFacts>,
+  href: string,
+  target: Target,
+): PageLook {
   if (redirect !== undefined) return { verdict: 'redirects', detail: `meta refresh to ${redirect}` }
   if (noindex) return { verdict: 'noindex', detail: 'by meta tag' }
   // A preview that knows its own address writes its canonicals with it.

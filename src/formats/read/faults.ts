@@ -18,7 +18,7 @@ export type MalformedCause =
 
 export type KnownNamespace = 'sitemap' | 'xhtml' | 'image' | 'video' | 'news'
 
-export type LimitName = 'bytes' | 'depth' | 'valueLength' | 'entryLength'
+export type LimitName = 'bytes' | 'depth' | 'valueLength' | 'entryLength' | 'faults' | 'faultsInRow'
 
 /** What is wrong with a file, as plain facts. Judging them is the work of the rules. */
 export type FaultFacts =

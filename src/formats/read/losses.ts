@@ -8,6 +8,8 @@ const LIMIT_TEXT: Record<LimitName, string> = {
   depth: 'elements inside one another',
   valueLength: 'characters in one value',
   entryLength: 'characters in one entry',
+  faults: 'faults',
+  faultsInRow: 'faults in a row',
 }
 
 /** Whether the entries that were read may differ from those that the file's author listed. */
@@ -18,7 +20,7 @@ export function mayLoseUrls(fault: Fault): boolean {
   return fault.type === 'limit' || fault.type === 'gzip-corrupt'
 }
 
-/** A fault in a few words, for the jobs that run no rules on a file. */
+/** A fault in a few words. */
 export function faultText(fault: Fault): string {
   switch (fault.type) {
     case 'malformed':

@@ -2,6 +2,7 @@ import type { Entry } from '../../model/entry.ts'
 import { NAMESPACE } from '../../model/namespaces.ts'
 import type { Fault, FaultFacts, KnownNamespace, LimitName, MalformedCause, Position } from './faults.ts'
 import { Interruption, limitFault } from './interruptions.ts'
+import { READ_LIMITS } from './limits.ts'
 import type { ReadResult, SitemapKind, SitemapSink } from './types.ts'
 
 const MOST_EARLY_FAULTS = 20
@@ -18,6 +19,9 @@ export class Reading {
   private readonly wrongNamespaces = new Set<KnownNamespace>()
   private isStructureDamaged = false
   private hasMergeMarkers = false
+  private faults = 0
+  /** The counts at the first fault since the latest entry. */
+  private rowStart = { entries: 0, faults: 0 }
 
   constructor(sink: SitemapSink) {
     this.sink = sink
@@ -44,6 +48,7 @@ export class Reading {
   }
 
   malformed(cause: MalformedCause, detail: string, at: Position): void {
+    this.countFault(at)
     const isCharacter = CHARACTER_CAUSES.includes(cause)
     this.isWellFormed = false
     this.isStructureDamaged ||= !isCharacter && cause !== 'outside-root'
@@ -55,6 +60,7 @@ export class Reading {
 
   /** Quiet once the structure is damaged, because the reader's own recovery may have put the element there. */
   misplaced(facts: FaultFacts, at: Position): void {
+    this.countFault(at)
     if (!this.isStructureDamaged) this.fault(facts, at)
   }
 
@@ -72,5 +78,11 @@ export class Reading {
   stopAsOther(kind: 'html' | 'unknown'): never {
     this.kind = kind
     throw new Interruption({ reason: 'not-sitemap' })
+  }
+
+  private countFault(at: Position): void {
+    if (this.rowStart.entries !== this.entries) this.rowStart = { entries: this.entries, faults: this.faults }
+    if (++this.faults > READ_LIMITS.faults) this.stopAtLimit('faults', at)
+    if (this.faults - this.rowStart.faults > READ_LIMITS.faultsInRow) this.stopAtLimit('faultsInRow', at)
   }
 }

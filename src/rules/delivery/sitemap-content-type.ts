@@ -1,3 +1,4 @@
+import { isSitemapKind } from '../../formats/read/kinds.ts'
 import { defineRule } from '../rule.ts'
 
 export const sitemapContentType = defineRule({
@@ -11,8 +12,7 @@ export const sitemapContentType = defineRule({
   create: ({ report }) => ({
     file(facts) {
       const { result, headers } = facts
-      if (facts.isLocal || !result || result.gzipLayers > 0 || ['html', 'unknown', 'empty'].includes(result.kind))
-        return
+      if (facts.isLocal || !result || result.gzipLayers > 0 || !isSitemapKind(result.kind)) return
       const type = headers['content-type'] ?? ''
       const fitting = result.kind === 'text' ? /^text\/plain/i : /^[\w-]+\/(?:\w+\+)?xml\b/i
       // A type that claims gzip is `gzip-mismatch`.

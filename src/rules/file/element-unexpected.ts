@@ -1,4 +1,10 @@
-import { defineRule } from '../rule.ts'
+import { faultText } from '../../formats/read/losses.ts'
+import { defineRule, type Occurrence } from '../rule.ts'
+
+const MIXED_UP: Occurrence = {
+  message: 'An index and a list of pages are mixed up, so crawlers read none of these entries.',
+  fix: 'Put <sitemap> entries in a <sitemapindex>, and <url> entries in a <urlset>, each in a file of its own.',
+}
 
 export const elementUnexpected = defineRule({
   id: 'element-unexpected',
@@ -12,8 +18,8 @@ export const elementUnexpected = defineRule({
     fault(facts) {
       const { fault } = facts
       if (fault.type !== 'unknown-element' && fault.type !== 'repeated-element') return
-      const what = fault.type === 'unknown-element' ? 'unknown' : 'repeated'
-      report(facts, { detail: `<${fault.name}> is ${what} in <${fault.parent}>` })
+      const isMixedUp = /^(?:url sitemapindex|sitemap urlset)$/.test(`${fault.name} ${fault.parent}`)
+      report(facts, { ...(isMixedUp ? MIXED_UP : {}), detail: faultText(fault) })
     },
   }),
 })

@@ -1,3 +1,4 @@
+import { isSitemapKind } from '../../formats/read/kinds.ts'
 import { NAMESPACE } from '../../model/namespaces.ts'
 import { defineRule } from '../rule.ts'
 
@@ -12,13 +13,7 @@ export const fileEmpty = defineRule({
   create: ({ report }) => ({
     file(facts) {
       const { result } = facts
-      if (
-        !result?.isWhole ||
-        !result.isWellFormed ||
-        result.entries > 0 ||
-        ['html', 'unknown', 'empty'].includes(result.kind)
-      )
-        return
+      if (!result?.isWhole || !result.isWellFormed || result.entries > 0 || !isSitemapKind(result.kind)) return
       // Some generators declare the news namespace in every file, so the name must agree.
       const isNews = result.opening.includes(NAMESPACE.news) && /news/i.test(new URL(facts.url).pathname)
       if (!isNews) report(facts)

@@ -1,13 +1,6 @@
-import type { LimitName } from '../../formats/read/faults.ts'
-import { formatNumber } from '../../model/text.ts'
+import { faultText } from '../../formats/read/losses.ts'
 import { defineRule } from '../rule.ts'
 
-const MEASURES: Record<LimitName, string> = {
-  bytes: 'bytes unpacked',
-  depth: 'elements inside one another',
-  valueLength: 'characters in one value',
-  entryLength: 'characters in one entry',
-}
 const TREE_LIMITS = { indexDepth: 'too many indexes below one another', files: 'too many files in the tree' }
 
 export const limitPassed = defineRule({
@@ -21,7 +14,7 @@ export const limitPassed = defineRule({
   create: ({ report }) => ({
     fault(facts) {
       const { fault } = facts
-      if (fault.type === 'limit') report(facts, { detail: `over ${formatNumber(fault.most)} ${MEASURES[fault.limit]}` })
+      if (fault.type === 'limit') report(facts, { detail: faultText(fault) })
     },
     file(facts) {
       if (facts.passedLimit) report(facts, { detail: TREE_LIMITS[facts.passedLimit] })

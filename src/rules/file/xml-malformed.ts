@@ -22,7 +22,7 @@ const CAUSES: Record<MalformedCause, Occurrence> = {
   'bad-nesting': { message: 'Tags do not close in the order they opened, which stops an XML parser.' },
   'outside-root': {
     message: 'Something stands before or after the root element, which stops an XML parser.',
-    fix: 'Keep warnings, comments of a cache and second documents out of the output.',
+    fix: 'Keep server warnings, injected scripts and second documents out of the output.',
   },
   other: {},
 }

@@ -1,7 +1,7 @@
 import type { Fault } from '../../formats/read/faults.ts'
+import { isSitemapKind, NOT_A_SITEMAP } from '../../formats/read/kinds.ts'
 import { faultText, mayLoseUrls } from '../../formats/read/losses.ts'
 import { readSitemap } from '../../formats/read/read-sitemap.ts'
-import type { ReadResult } from '../../formats/read/types.ts'
 import type { Entry } from '../../model/entry.ts'
 import { DataError, messageOf, UsageError } from '../../model/errors.ts'
 import type { Batch, SourceContext } from '../../model/source.ts'
@@ -12,12 +12,6 @@ export interface ListedChild {
   readonly loc: string
   /** `index.xml:3`. */
   readonly listedAt: string
-}
-
-const NOT_A_SITEMAP: Partial<Record<ReadResult['kind'], string>> = {
-  html: 'is a web page, not a sitemap',
-  unknown: 'is not a sitemap, an index, a text list or a feed',
-  empty: 'is empty',
 }
 
 /** Reads sitemap files into batches, and counts the faults that writing them again will mend. */
@@ -65,7 +59,7 @@ export class SitemapInput {
       { encoding },
     )
     if (ending.reason === 'input-failed') throw new UsageError(`Cannot read ${file}: ${messageOf(ending.error)}.`)
-    if (NOT_A_SITEMAP[kind]) throw new DataError(`${file} ${NOT_A_SITEMAP[kind]}. Check how it was saved.`)
+    if (!isSitemapKind(kind)) throw new DataError(`${file} ${NOT_A_SITEMAP[kind]}. Check how it was saved.`)
     await ready()
     return children
   }

@@ -5,6 +5,7 @@ import {
   auditLive,
   auditXml,
   bucketsOf,
+  findingOf,
   index,
   NS,
   rulesOf,
@@ -116,4 +117,15 @@ test('an entity of a DOCTYPE is never expanded', async () => {
     urlset(`${SITE}/&word;`).replace('\n', '<!DOCTYPE urlset [<!ENTITY word "expanded">]>\n'),
   )
   expect([rulesOf(report, 'error'), bucketsOf(report)]).toEqual([['xml-malformed'], [0, 0, 1]])
+})
+
+test('each cause in one finding keeps its fix', async () => {
+  const link = `<xhtml:link rel="alternate" hreflang="en" href="${SITE}/a"/>`
+  const xml = urlset(url(`${SITE}/a`, link)).replaceAll('http://www.', 'https://www.')
+  expect(findingOf(await auditXml(xml), 'namespace-wrong').fix).toMatch(/sitemap namespace.*xhtml namespace/)
+})
+
+test('pages in an index are named as a mix-up', async () => {
+  const report = await auditXml(index(url(`${SITE}/a`)))
+  expect(findingOf(report, 'element-unexpected').message).toContain('mixed up')
 })

@@ -105,3 +105,25 @@ test('pages that robots.txt disallows, for Googlebot or for us, are not fetched'
 test('an unset site URL is one finding, and not also a page that is unlisted', async () => {
   expect(rulesOf(await auditFolder({ 'sitemap.xml': urlset('None'), 'index.html': page() }))).toEqual(['loc-invalid'])
 })
+
+test('a page that two entries list is one page, and both entries share its fate', async () => {
+  const report = await auditLive((origin) => ({ '/sitemap.xml': urlset(`${origin}/a`, `${origin}/a`) }), { pages: 9 })
+  expect([findingOf(report, 'page-broken').count, bucketsOf(report)]).toEqual([1, [0, 0, 2]])
+})
+
+test("a canonical is read in the page's encoding, or from its Link header", async () => {
+  const report = await auditLive(
+    (origin) => ({
+      '/sitemap.xml': urlset(`${origin}/%C3%A9`, `${origin}/a.pdf`),
+      '/%C3%A9': {
+        headers: { 'content-type': 'text/html; charset=iso-8859-1' },
+        body: Buffer.from(page('<link rel="canonical" href="/é">'), 'latin1'),
+      },
+      '/a.pdf': { headers: { 'content-type': 'application/pdf', link: '</c>; rel=shortlink, </b>; rel="canonical"' } },
+    }),
+    { pages: 9 },
+  )
+  expect(report.findings).toMatchObject([
+    { rule: 'page-not-canonical', places: [{ detail: expect.stringMatching(/\/b$/) }] },
+  ])
+})

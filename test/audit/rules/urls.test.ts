@@ -89,6 +89,8 @@ testRules({
   'loc-suspicious': entries(
     [`${SITE}/undefined`, `${SITE}//a`, `${A}?utm_source=x`],
     [3, 0, 0],
+    `${SITE}/sitemap`,
+    `${SITE}/web/2020/${A}`,
     `${SITE}/issues/404`,
     `${SITE}/nullable`,
   ),
@@ -143,4 +145,20 @@ test('a rule can be made milder, or turned off along with its effect', async () 
   })
   expect(await auditXml(xml, { rules: { 'loc-invalid': 'off' } })).toMatchObject({ findings: [], urls: { ok: 1 } })
   await expect(auditXml(xml, { rules: { 'loc-invalld': 'off' } })).rejects.toThrow('The nearest is loc-invalid')
+})
+
+test('each sign of a slip is counted', async () => {
+  const report = await auditEntries(`${SITE}/${A}`, `${SITE}/%7B%7Bslug%7D%7D`, `${SITE}/sitemap-1.xml`)
+  expect(findingOf(report, 'loc-suspicious').places.map(({ detail }) => detail)).toEqual([
+    'a full URL behind the site URL',
+    'an unfilled placeholder',
+    'a sitemap, which only an index can list',
+  ])
+})
+
+test('a URL that is listed with two dates does not follow the clock', async () => {
+  const report = await auditLive((origin) => ({
+    '/sitemap.xml': urlset(dated(`${origin}/a`, '2024-01-01'), dated(`${origin}/a`, '2024-02-02')),
+  }))
+  expect(rulesOf(report)).toEqual(['loc-duplicate'])
 })
