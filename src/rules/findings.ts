@@ -63,7 +63,7 @@ export class Findings {
   }
 }
 
-export function byWeight(first: Finding, second: Finding): number {
+function byWeight(first: Finding, second: Finding): number {
   return SEVERITY_ORDER.indexOf(first.severity) - SEVERITY_ORDER.indexOf(second.severity) || second.count - first.count
 }
 
