@@ -1,5 +1,5 @@
-import { renameSync, rmSync, statSync } from 'node:fs'
-import { open } from 'node:fs/promises'
+import { renameSync, rmSync, type Stats, statSync } from 'node:fs'
+import { type FileHandle, open } from 'node:fs/promises'
 import { join } from 'node:path'
 import { UsageError } from '../../model/errors.ts'
 import type { HashedFile, Ownership } from './ownership.ts'
@@ -67,9 +67,16 @@ async function prepare(staged: string, published: string): Promise<void> {
   try {
     // Some file systems report a full disk only here.
     await file.datasync()
-    // Only root may give a file away, and some file systems have neither owners nor modes.
-    if (before) await Promise.allSettled([file.chown(before.uid, before.gid), file.chmod(before.mode & 0o777)])
+    // Where that is not allowed, or the file system has no owners, the file stays as any new one would be.
+    if (before) await copyPermissions(before, file).catch(() => {})
   } finally {
     await file.close()
   }
+}
+
+/** The mode comes last: without its group, 640 would lock the web server out. */
+async function copyPermissions({ uid, gid, mode }: Stats, file: FileHandle): Promise<void> {
+  // Only root may give a file away.
+  await file.chown(uid, gid).catch(() => file.chown(-1, gid))
+  await file.chmod(mode & 0o777)
 }

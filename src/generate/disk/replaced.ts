@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { diskError, unlessAbsent } from './disk-error.ts'
+import { messageOf, UsageError } from '../../model/errors.ts'
+import { unlessAbsent } from './disk-error.ts'
 
 const FOLDER = join('.mapwright', 'replaced')
 
@@ -19,6 +20,9 @@ export function keepCopy(path: string): string {
       return copy
     }
   } catch (error) {
-    throw diskError(error, FOLDER)
+    throw new UsageError(
+      `${path} was not written by Mapwright, and a copy cannot be kept in ${FOLDER}: ${messageOf(error)}. Nothing was replaced. Run from a folder that can be written to, or move that file away.`,
+      { cause: error },
+    )
   }
 }
