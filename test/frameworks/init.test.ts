@@ -176,3 +176,7 @@ test.each([
   const { said } = await initIn({ ...files, 'package.json': JSON.stringify(manifest) })
   expect(said).toContain('"build": "mapwright generate && next build --webpack"')
 })
+
+test('a file that cannot be read is named', async () => {
+  await expect(initIn(emptyFiles('public/robots.txt/a'))).rejects.toThrow('public/robots.txt could not be read')
+})

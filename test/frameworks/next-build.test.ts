@@ -17,7 +17,9 @@ function built({
   const manifests = {
     'required-server-files.json': { config },
     'routes-manifest.json': { redirects },
-    'app-path-routes-manifest.json': Object.fromEntries(app.map((name) => [name, name.replace(/\/\w+$/, '') || '/'])),
+    'app-path-routes-manifest.json': Object.fromEntries(
+      app.map((name) => [name, name.replace(/\/@\w+|\/\w+$/g, '') || '/']),
+    ),
     'server/pages-manifest.json': Object.fromEntries(['/_app', '/404', ...pages].map((name) => [name, ''])),
     'prerender-manifest.json': {
       routes: Object.fromEntries(Object.entries(routes).map(([path, srcRoute]) => [path, { srcRoute }])),
@@ -66,6 +68,14 @@ test('the dynamic routes that could not be listed whole are named', async () => 
   expect(paths).toEqual(['/b/gr%C3%B6%C3%9Fe%2050%25', '/c/x%2Fy'])
   expect(notes).toContain('none of their pages is listed: /a/[id].')
   expect(notes).toContain('only the prerendered ones are listed: /b/[id].')
+})
+
+test('a URL that only a slot has a page for is listed', async () => {
+  const app = ['/team/page', '/team/@members/page', '/team/@members/list/page', '/team/@members/[...all]/page']
+  const { paths, urls, notes } = await buildOf({ app })
+  expect(paths).toEqual(['/team', '/team/list'])
+  expect(urls.duplicate).toBe(0)
+  expect(notes).not.toContain('[...all]')
 })
 
 test('basePath and trailingSlash are those of the build', async () => {

@@ -132,3 +132,8 @@ test("a paged source keeps its ranges, and the function sees an entry's own fiel
 test('a function that fails names the entry', async () => {
   await expect(sitemapOf(gitLastmod(['/a'], () => 7))).rejects.toThrow('gitLastmod() failed for /a')
 })
+
+test('a folder in place of a file is named as one', async () => {
+  const { noted } = await sitemapOf(gitLastmod(['/a'], () => tempFolder()))
+  expect(noted).toContain('the function returned a folder')
+})

@@ -24,8 +24,9 @@ export class Project {
 
   constructor(folder: string) {
     this.folder = folder
+    const manifest = this.read('package.json')
     try {
-      this.manifest = JSON.parse(this.read('package.json') || '{}') ?? {}
+      this.manifest = JSON.parse(manifest || '{}') ?? {}
     } catch (error) {
       throw new UsageError(`package.json could not be read: ${messageOf(error)}`)
     }
@@ -41,7 +42,11 @@ export class Project {
 
   /** Empty for a file that is not there. */
   read(name: string): string {
-    return this.has(name) ? new TextDecoder().decode(readFileSync(join(this.folder, name))) : ''
+    try {
+      return this.has(name) ? new TextDecoder().decode(readFileSync(join(this.folder, name))) : ''
+    } catch (error) {
+      throw new UsageError(`${name} could not be read: ${messageOf(error)}`)
+    }
   }
 
   /** The first capture of `pattern` in each matching file, outside lines that are comments. */

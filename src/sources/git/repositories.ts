@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs'
+import { existsSync, realpathSync, statSync } from 'node:fs'
 import { dirname, join, relative, sep } from 'node:path'
 import { messageOf } from '../../model/errors.ts'
 import { type FileDate, readFileDates } from './history.ts'
@@ -10,6 +10,7 @@ export const NO_DATE = {
     '(git fetch --unshallow, or fetch-depth: 0 in GitHub Actions)',
   uncommitted: 'the file is not committed as it stands',
   missing: 'the file does not exist. Check the paths that the function returns',
+  folder: 'the function returned a folder. Name the files in it',
   noRepository: 'the file is in no git repository. Build from a clone that has its .git folder',
 } as const
 
@@ -26,6 +27,7 @@ export class Repositories {
   /** When the file last changed, in milliseconds, or why that is not known. */
   async dateOf(file: string): Promise<number | string> {
     if (!existsSync(file)) return NO_DATE.missing
+    if (statSync(file).isDirectory()) return NO_DATE.folder
     const real = realpathSync.native(file)
     const root = this.#rootOf(dirname(real))
     if (root === undefined) return NO_DATE.noRepository

@@ -13,6 +13,8 @@ export interface BuiltRoute {
   readonly isOpen: boolean
 }
 
+const INTERCEPTING_OR_SLOT_CATCH_ALL = /\/\(\.{1,3}\)|\/@(?!children\/).*\[\.{3}/
+
 export function builtRoutes({ app, pages, prerendered, config }: Manifests): BuiltRoute[] {
   const locales = config.i18n?.locales ?? []
   const pathsByPattern = new Map<string, string[]>()
@@ -38,9 +40,13 @@ export function builtRoutes({ app, pages, prerendered, config }: Manifests): Bui
     return locales.includes(first) ? `/${rest.join('/')}` : name
   }
 
-  const appRoutes = Object.entries(app)
-    .filter(([module]) => !/\/\(\.{1,3}\)|\/@(?!children\/)/.test(module))
-    .map(([module, pattern]) => routeOf(pattern, 'app', module.endsWith('/page')))
+  // A page and its slots share one pattern, and a slot's page may be the only one that has it.
+  const isPageByPattern = new Map(
+    Object.entries(app)
+      .filter(([module]) => !INTERCEPTING_OR_SLOT_CATCH_ALL.test(module))
+      .map(([module, pattern]) => [pattern, module.endsWith('/page')]),
+  )
+  const appRoutes = [...isPageByPattern].map(([pattern, isPage]) => routeOf(pattern, 'app', isPage))
   const pagesRoutes = [...new Set(Object.keys(pages).map(withoutLocale))]
     .filter((pattern) => !/^\/_(?:app|document|error)$/.test(pattern))
     .map((pattern) => routeOf(pattern, 'pages', !isDataRoute(pattern)))
