@@ -1,0 +1,95 @@
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { fileURLToPath, pathToFileURL } from 'node:url'
+import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { publishedLocs, writeFiles } from '../support/files.ts'
+import { installNode } from '../support/node-version.ts'
+import { install, pack } from '../support/packed.ts'
+import { mustRun, run } from '../support/run.ts'
+
+const ROOT = fileURLToPath(new URL('../..', import.meta.url))
+const tool = (name) => join(ROOT, 'node_modules', '.bin', name)
+const folder = mkdtempSync(join(tmpdir(), 'mapwright-package-'))
+afterAll(() => rmSync(folder, { recursive: true, force: true }))
+
+const USE = `
+import { audit, crawl, defineConfig, diff, fromFile, fromHtml, generate, gitLastmod, paged, readUrls } from 'mapwright'
+import astro from 'mapwright/astro'
+import { nextBuild, nextRoutes } from 'mapwright/next'
+import { toNodeListener } from 'mapwright/node'
+import { createHandler } from 'mapwright/serve'
+
+const all = [audit, crawl, defineConfig, diff, fromFile, fromHtml, generate, gitLastmod, paged, readUrls]
+console.log(String([...new Set([...all, astro, nextBuild, nextRoutes, toNodeListener, createHandler].map((each) => typeof each))]))
+// @ts-expect-error: the types are real
+defineConfig({ urlsPerFile: 'many' })
+`
+
+const PROJECT = {
+  'package.json': JSON.stringify({ private: true, type: 'module', allowScripts: { mapwright: true } }),
+  'urls.csv': 'URL;Last modified\n/a;2025-03-04\n/b;\n',
+  'mapwright.config.ts': `import { defineConfig, fromFile } from 'mapwright'
+    export default defineConfig({ site: 'https://example.com', out: 'public', groups: { pages: fromFile('urls.csv') } })`,
+  'use.mjs': USE,
+  'use.ts': USE,
+}
+
+async function installed(name, specifier) {
+  const cwd = join(folder, name)
+  mkdirSync(cwd)
+  writeFiles(cwd, PROJECT)
+  await install(cwd, [specifier])
+  return cwd
+}
+
+async function expectMainJob(cwd, env) {
+  const mapwright = (...args) => mustRun(join(cwd, 'node_modules', '.bin', 'mapwright'), args, { cwd, env })
+  rmSync(join(cwd, 'public'), { recursive: true, force: true })
+  await mapwright('generate')
+  expect(publishedLocs(join(cwd, 'public'))).toEqual(['https://example.com/a', 'https://example.com/b'])
+  expect((await mapwright('audit', 'public', '--site', 'https://example.com')).stdout).toContain('2 URLs listed: 2 ok')
+  expect((await mustRun('node', ['use.mjs'], { cwd, env })).stdout).toBe('function\n')
+}
+
+describe.each([
+  ['npm pack', () => pack(folder)],
+  ['a git URL', () => `git+${pathToFileURL(ROOT)}`],
+])('installed from %s', (name, specifier) => {
+  let cwd
+  beforeAll(async () => {
+    cwd = await installed(name.replaceAll(' ', '-'), await specifier())
+  })
+
+  test('the binary runs its main job, and every subpath imports with no framework installed', async () => {
+    await expectMainJob(cwd)
+    expect(['next', 'astro', 'react', 'express'].filter((each) => existsSync(join(cwd, 'node_modules', each)))).toEqual(
+      [],
+    )
+  })
+
+  test.each(['nodenext', 'preserve'])('every subpath has its types under module %s', async (module) => {
+    const types = ['--types', 'node', '--typeRoots', join(ROOT, 'node_modules', '@types')]
+    const result = await run(tool('tsc'), ['--noEmit', '--strict', '--module', module, ...types, 'use.ts'], { cwd })
+    expect(result).toMatchObject({ code: 0, stdout: '' })
+  })
+})
+
+test('publint is clean', async () => {
+  expect((await mustRun(tool('publint'), ['--strict', await pack(folder)], { cwd: ROOT })).stdout).toContain('All good')
+})
+
+test('the installed size is what the docs say', () => {
+  const modules = join(folder, 'npm-pack', 'node_modules')
+  const files = readdirSync(modules, { recursive: true }).map((name) => statSync(join(modules, name)))
+  const megabytes = files.reduce((sum, file) => sum + (file.isFile() ? file.size : 0), 0) / 1e6
+  const [, stated] = /takes ([\d.]+) MB/.exec(readFileSync(join(ROOT, 'docs', 'performance.md'), 'utf8'))
+  // Dependencies are free to move a little within their ranges.
+  expect(Math.abs(megabytes / stated - 1), `${megabytes} MB`).toBeLessThan(0.25)
+})
+
+test('the packed binary and the unit tests pass on Node 24', async () => {
+  const { env } = await installNode(24, join(folder, 'node'))
+  await expectMainJob(join(folder, 'npm-pack'), env)
+  await mustRun(tool('vitest'), ['run', '--project', 'unit'], { cwd: ROOT, env })
+})
