@@ -21,6 +21,8 @@ const FIRST_BYTES = 256 * 1024
 export class Probes {
   private readonly run: AuditRun
   private forRewrite: { node: FileNode; rank: number } | undefined
+  /** The files that a framework's router answered. */
+  private readonly routed = new Set<FileNode>()
   private forClock: (DatedFile & { rank: number }) | undefined
 
   constructor(run: AuditRun) {
@@ -31,6 +33,7 @@ export class Probes {
   consider(node: FileNode, reply: Reply, dates: ReadonlyMap<string, string>): void {
     if (this.run.target.folder || !node.isWhole || reply.redirects.length > 0) return
     const isRouted = /\brsc\b/i.test(reply.headers.vary ?? '')
+    if (isRouted) this.routed.add(node)
     const rewriteRank = 2 * Number(isRouted) + Number(!node.isIndex)
     if (rewriteRank > (this.forRewrite?.rank ?? 0)) this.forRewrite = { node, rank: rewriteRank }
     const readAt = Date.now()
@@ -52,13 +55,23 @@ export class Probes {
     const reply = await this.run.target.get(node.url, { headers: { rsc: '1' }, readAheadBytes: 1 })
     reply.close()
     if (!isSuccess(reply)) return
-    const { headers } = reply
-    this.run.engine.emit('probed', {
-      url: node.url,
-      headers,
-      place: () => node.place(),
-      affect: (effect) => node.affect(effect),
-    })
+    for (const each of [node, ...this.siblingsOf(node)]) {
+      this.run.engine.emit('probed', {
+        url: each.url,
+        probedUrl: node.url,
+        headers: reply.headers,
+        place: () => each.place(),
+        affect: (effect) => each.affect(effect),
+      })
+    }
+  }
+
+  /** One rewrite serves a whole numbered run of files, so what the probe shows of one puts the others at risk too. */
+  private siblingsOf(node: FileNode): FileNode[] {
+    const pattern = ({ url }: FileNode): string => url.replace(/\d+(?=\D*$)/, '0')
+    const isAlike = (other: FileNode): boolean =>
+      other.isWhole && this.routed.has(other) === this.routed.has(node) && pattern(other) === pattern(node)
+    return this.run.nodes.all.filter((other) => other !== node && isAlike(other))
   }
 
   private async fetchAgain({ node, dates: firstDates, readAt, isFresh }: DatedFile): Promise<void> {

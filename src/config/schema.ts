@@ -92,7 +92,10 @@ export const configSchema = settingsOf(
     exclude: v.optional(
       v.array(
         v.pipe(
-          v.union([text, v.instance(RegExp)], 'must be a glob or a RegExp'),
+          v.union(
+            [v.pipe(text, v.maxLength(LIMITS.locLength, 'is longer than any URL')), v.instance(RegExp)],
+            'must be a glob or a RegExp',
+          ),
           v.check(
             (pattern) => typeof pattern !== 'string' || pattern[0] !== '!',
             'starts with "!", but no pattern takes a URL back in. Name what to leave out, or use a RegExp',

@@ -46,10 +46,10 @@ async function generateIn(workspace: Workspace, run: Run): Promise<GenerateRepor
     const draft = await untilAborted(() => makeDraft(run, stage, spool), signal)
     const releaseDraft = (): Promise<void> => release(run, draft, stage, workspace.path)
     await (run.contentDates?.saveWith(releaseDraft, run) ?? releaseDraft())
-    return run.report(!dryRun)
+    return run.report(dryRun ? 'dry-run' : 'published')
   } catch (error) {
     throw isMapwrightError(error) && error.exitCode === 1
-      ? new GenerateError(run.report(false), error as DataError)
+      ? new GenerateError(run.report('failed'), error as DataError)
       : error
   } finally {
     run.end()

@@ -1,5 +1,6 @@
 import type { Group, Settings } from '../config/settings.ts'
 import { formatMoment } from '../model/date.ts'
+import type { Finding } from '../model/finding.ts'
 import { Intake } from '../pipeline/intake.ts'
 import { type Ledger, sumLedgers } from '../pipeline/ledger.ts'
 import { ContentDates } from './content-dates.ts'
@@ -47,17 +48,24 @@ export class Run {
     return sumLedgers(this.ledgers.values())
   }
 
-  report(published: boolean): GenerateReport {
+  report(outcome: 'published' | 'dry-run' | 'failed'): GenerateReport {
     const total = this.total()
+    // In a run that went ahead, an error was skipped or accepted on the user's word.
+    const findings = this.intake.engine
+      .findings()
+      .map(
+        (finding): Finding =>
+          outcome !== 'failed' && finding.severity === 'error' ? { ...finding, severity: 'warning' } : finding,
+      )
     return {
       version: 1,
       index: this.settings.site.url + this.settings.index,
-      published,
+      published: outcome === 'published',
       urls: total.counts(),
       excluded: Object.fromEntries(total.reasons),
       groups: [...this.ledgers].map(([{ name }, ledger]) => ({ name, ...ledger.counts() })),
       files: this.files,
-      findings: this.intake.engine.findings(),
+      findings,
       invalid: this.intake.invalid,
       guard: this.guard,
       notes: [...this.intake.notes(), ...this.notes.values()],

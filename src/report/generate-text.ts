@@ -7,10 +7,11 @@ const MOST_PLACES = 3
 
 export function generateText(report: GenerateReport, colors: Colors): string {
   // A failed run's errors are in its error message.
+  const skipping = new Set(report.invalid.map(({ rule }) => rule))
   const findings = report.findings
-    .filter(({ severity }) => severity !== 'error' || report.error === undefined)
+    .filter(({ severity }) => severity !== 'error')
     .map((finding) =>
-      finding.severity === 'error' ? finding : { ...finding, places: finding.places.slice(0, MOST_PLACES) },
+      skipping.has(finding.rule) ? finding : { ...finding, places: finding.places.slice(0, MOST_PLACES) },
     )
   const outcome = report.published
     ? `${colors.green('Published')} ${report.index}`

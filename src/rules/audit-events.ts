@@ -74,8 +74,8 @@ export interface AuditEvents {
   /** What the reader met in a file, at its line. */
   fault: Subject & { readonly fault: Fault }
   file: FileFacts
-  /** The reply to a second request for a file, with the header `RSC: 1`. */
-  probed: ReplyFacts
+  /** The reply to a second request for a file, with the header `RSC: 1`. It also stands for files numbered like it. */
+  probed: ReplyFacts & { readonly probedUrl: string }
   /** The dates of a file's first entries, at its first and second fetch. */
   refetched: Subject & { readonly dates: readonly (readonly [first: string, second: string])[] }
   /** Once the whole tree has been read. */

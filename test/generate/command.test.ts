@@ -17,8 +17,9 @@ test('several inputs give numbered files and a ledger', async () => {
   expect(namesIn(join(cwd, 'public'))).toEqual(['sitemap-0.xml', 'sitemap-1.xml', 'sitemap.xml'])
 })
 
-test('a folder is its own output', async () => {
-  const cwd = tempFolder({ 'dist/guide/index.html': '<p>Guide</p>' })
+test("a folder is its own output, also beside a config's groups", async () => {
+  const config = "export default { out: 'public', groups: { legal: ['/terms'] } }"
+  const cwd = tempFolder({ 'dist/guide/index.html': '<p>Guide</p>', 'mapwright.config.mjs': config })
   await cli(['generate', 'dist', '--site', SITE], { cwd })
   expect(publishedLocs(join(cwd, 'dist'))).toEqual([`${SITE}/guide/`])
 })

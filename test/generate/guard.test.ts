@@ -92,6 +92,16 @@ test("another tool's output counts, under any usual name, and a move may change 
   expect(report.notes.join()).toContain("set index: 'sitemap-index.xml'")
 })
 
+test("the repeats in another tool's output are no loss when they go", async () => {
+  const previous = tempFolder({ 'sitemap.xml': urlset(200).replace(/page\/\d*(\d)</g, 'page/$1<') })
+  expect((await write({ previous, source: paths(10) })).report.guard).toBe('passed')
+})
+
+test('where --previous has no sitemap, the output folder still guards', async () => {
+  const { out } = await write({ source: paths(100) })
+  expect((await failureOf({ out, previous: tempFolder(), source: paths(4) })).report.guard).toBe('stopped')
+})
+
 test('a --previous folder that does not exist is a usage error', async () => {
   expect((await failureOf({ previous: join(tempFolder(), 'typo'), source: ['/'] })).exitCode).toBe(2)
 })

@@ -116,7 +116,7 @@ test('invalid entries are all counted and the first 20 listed, or skipped on req
   expect(error.message).toContain('and 10 more')
   const { locs, report } = await write({ source, skipInvalid: true })
   expect(locs).toEqual([`${SITE}/`])
-  expect(report.findings).toMatchObject([{ rule: 'lastmod-invalid', count: 30 }])
+  expect(report.findings).toMatchObject([{ rule: 'lastmod-invalid', severity: 'warning', count: 30 }])
 })
 
 test('a severity can be changed, but never so that a file breaks the schema', async () => {

@@ -70,7 +70,10 @@ test("a rewrite that only the router's own requests show is found by the probe",
   const report = await audit((await startSite(atRoot, { ...FEW, headersOf })).origin, { pages: 0 })
   expect(findingOf(report, 'sitemap-rewritten').places).toMatchObject([
     { detail: 'x-nextjs-rewritten-path: /sitemaps/0' },
+    { detail: 'not probed, but numbered and served like /sitemap-0.xml' },
+    { detail: 'not probed, but numbered and served like /sitemap-0.xml' },
   ])
+  expect(bucketsOf(report)).toEqual([0, 576, 0])
 })
 
 test('locale middleware that catches a child is shown with its chain and the matcher as the fix', async () => {

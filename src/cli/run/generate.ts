@@ -63,7 +63,9 @@ function withInputs(config: Config | undefined, inputs: readonly string[]): Conf
   }
   const { groups, ...settings } = config ?? {}
   if (groups) writeHint("note: The inputs on the command line take the place of the config's groups.")
-  const out = settings.out ?? (inputs.length === 1 && isFolder(inputs[0] as string) ? inputs[0] : undefined)
+  const folder = inputs.length === 1 && isFolder(inputs[0] as string) ? inputs[0] : undefined
+  // A config's `out` holds the sitemap of its groups, which this run must not replace unasked.
+  const out = groups ? (folder ?? settings.out) : (settings.out ?? folder)
   return { ...settings, out, source: fromInputs(inputs) }
 }
 

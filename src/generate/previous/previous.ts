@@ -27,7 +27,7 @@ export interface Previous {
 export interface History {
   /** What the output folder holds. */
   readonly local: Previous | undefined
-  /** What to compare with: `--previous`, or else the same as `local`. */
+  /** What to compare with: `--previous` where that has a sitemap, or else the same as `local`. */
   readonly previous: Previous | undefined
 }
 
@@ -37,7 +37,7 @@ export async function readHistory(run: Run, outsideUrls: ReadonlySet<string>): P
   if (!hasLocal && previous === undefined) return { local: undefined, previous: undefined }
   const { readTree } = await import('./read-tree.ts')
   const local = hasLocal ? await readTree(run, out, outsideUrls) : undefined
-  return { local, previous: previous === undefined ? local : await readTree(run, previous, outsideUrls) }
+  return { local, previous: (previous === undefined ? undefined : await readTree(run, previous, outsideUrls)) ?? local }
 }
 
 /** Spares a first run from loading the reader. */

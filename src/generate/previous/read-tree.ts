@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs'
 import { type ChildMark, type FileMark, parseChildMark, parseFileMark } from '../../formats/marks.ts'
 import { fitsSchema, parseW3cDate } from '../../model/date.ts'
+import { kindOf } from '../../model/entry.ts'
 import { UsageError } from '../../model/errors.ts'
+import { Fingerprint, FingerprintMap } from '../../model/fingerprints.ts'
 import { detached } from '../../model/text.ts'
 import { countsOf } from '../../rules/tree-counts.ts'
 import { discover } from '../../site/discover.ts'
@@ -16,6 +18,8 @@ interface FileContent {
   readonly mark: FileMark | undefined
   /** The marks that follow the children of an index, with each child's date. */
   readonly childMarks: readonly (ChildMark & { readonly lastmod?: string })[]
+  /** Those that a repair would keep: with a URL, and not seen before. */
+  readonly urls: number
   readonly newsEntries: number
 }
 
@@ -32,10 +36,11 @@ export async function readTree(
   }
   const target = await openTarget(location, { site: site.url })
   const children = new Map<string, PreviousChild>()
+  const seen = new FingerprintMap()
   let isSound = true
   for await (const visit of walkTree(target, await startsOf(target, site.url + index))) {
     const { url, parent } = visit.file
-    const { outcome, mark, childMarks, newsEntries } = await readFile(visit)
+    const { outcome, mark, childMarks, urls, newsEntries } = await readFile(visit, seen)
     if (outsideUrls.has(url) || outcome.sameAs) continue
     // The tree of another config in the same place is not this one's past.
     if (!parent && !target.start && mark && mark.index !== index) return undefined
@@ -45,7 +50,6 @@ export async function readTree(
       if (!parent) break
     } else if (outcome.result?.kind !== 'index') {
       const name = url.startsWith(site.url) ? url.slice(site.url.length) : url
-      const urls = outcome.result?.entries ?? 0
       children.set(name, { name, group: mark?.group, isNews: mark?.isNews ?? (urls > 0 && newsEntries === urls), urls })
     } else if (!parent && mark && childMarks.length > 0 && childMarks.every(({ hash }) => hash)) {
       for (const { child: name, urls = 0, isNews = false, ...rest } of childMarks)
@@ -82,13 +86,19 @@ function isGone(status: number | undefined): boolean {
   return status === 404 || status === 410
 }
 
-async function readFile(visit: Visit): Promise<FileContent> {
+async function readFile(visit: Visit, seen: FingerprintMap): Promise<FileContent> {
   let mark: FileMark | undefined
   let lastmod: string | undefined
+  let urls = 0
   let newsEntries = 0
+  const key = new Fingerprint()
   const childMarks: (ChildMark & { lastmod?: string })[] = []
   const outcome = await visit.read({
     entry(entry) {
+      const kinds = seen.get(key.of(entry.loc))
+      if (!entry.loc.includes('/') || kinds & kindOf(entry)) return
+      seen.set(key, kinds | kindOf(entry))
+      urls++
       if (entry.news) newsEntries++
     },
     child(child) {
@@ -101,7 +111,7 @@ async function readFile(visit: Visit): Promise<FileContent> {
       if (childMark) childMarks.push({ ...childMark, lastmod })
     },
   })
-  return { outcome, mark, childMarks, newsEntries }
+  return { outcome, mark, childMarks, urls, newsEntries }
 }
 
 /** A broken sitemap only warns, since this run is its repair. One that could not be reached may be sound. */

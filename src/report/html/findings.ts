@@ -53,8 +53,7 @@ function filter(all: readonly AuditFinding[]): Markup {
 function card(finding: AuditFinding, origin: string, mostPlaces: number): Markup {
   const { rule, severity, baseline, basis } = finding
   const own = ALL_RULES.find(({ id }) => id === rule)
-  // Any other fix may hold users' text, whose backticks mark nothing.
-  const fix = finding.fix === own?.fix ? prose(own.fix) : shorten(finding.fix, LONGEST_TEXT)
+  const fix = shorten(finding.fix, LONGEST_TEXT)
   return html`<article class="card finding" data-severity="${severity}">
     <h3>${prose(titleOf(own?.when ?? rule))}</h3>
     <p class="labels">

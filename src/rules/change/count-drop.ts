@@ -10,7 +10,7 @@ export const countDrop = defineRule({
   basis: 'heuristic',
   when: 'The site, or a group that both sides have, lost over 20% (`guard.maxDrop`) and at least 50 of its URLs. News groups are exempt.',
   why: 'A sudden loss of URLs is more often a failed query or an unfinished build than a decision.',
-  fix: 'Check the source. If the loss is meant, run generate once with --accept-changes, or MAPWRIGHT_ACCEPT_CHANGES=1 in a hosted build.',
+  fix: 'Check the source. If the loss is meant, run once with --accept-changes, or with MAPWRIGHT_ACCEPT_CHANGES=1 in a hosted build.',
   create: ({ report }) => ({
     change(facts) {
       const { before, after, limits } = facts

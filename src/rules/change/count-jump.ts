@@ -11,7 +11,7 @@ export const countJump = defineRule({
   basis: 'field-report',
   when: 'URLs more than doubled (`guard.maxGrowth`) and rose by at least 1,000; or files more than tripled and rose by at least 10, except on a move from another tool.',
   why: 'A sudden jump is more often a wrong page size, count or filter than new content, and takes weeks to undo once crawled.',
-  fix: 'Check the page size and the source. If the growth is meant, run generate once with --accept-changes, or MAPWRIGHT_ACCEPT_CHANGES=1 in a hosted build.',
+  fix: 'Check the page size and the source. If the growth is meant, run once with --accept-changes, or with MAPWRIGHT_ACCEPT_CHANGES=1 in a hosted build.',
   create: ({ report }) => ({
     change(facts) {
       const { before, after, limits } = facts

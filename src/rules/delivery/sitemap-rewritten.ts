@@ -13,17 +13,18 @@ export const sitemapRewritten = defineRule({
   fix: 'Write the sitemaps as static files at the root, such as into public/ before the build.',
   create({ report }) {
     const reported = new Set<string>()
-    function inspect(facts: ReplyFacts, servedUrl: string): void {
-      const detail = signOfRewrite(facts.headers, new URL(servedUrl).pathname)
+    function inspect(facts: ReplyFacts, servedUrl: string, isSeen = true): void {
+      const { pathname } = new URL(servedUrl)
+      const detail = signOfRewrite(facts.headers, pathname)
       if (!detail || reported.has(facts.url)) return
       reported.add(facts.url)
-      report(facts, { detail })
+      report(facts, { detail: isSeen ? detail : `not probed, but numbered and served like ${pathname}` })
     }
     return {
       file(facts) {
         if (facts.result && facts.result.kind !== 'html') inspect(facts, facts.finalUrl)
       },
-      probed: (facts) => inspect(facts, facts.url),
+      probed: (facts) => inspect(facts, facts.probedUrl, facts.probedUrl === facts.url),
     }
   },
 })

@@ -10,7 +10,7 @@ export const fileTooBig = defineRule({
   unit: 'file',
   when: 'A file has over 52,428,800 bytes once unpacked.',
   why: 'A file may have at most 52,428,800 bytes, measured before gzip.',
-  fix: 'Split it by size and list the parts in an index; `mapwright generate <file>` does that.',
+  fix: 'Split it by size and list the parts in an index; mapwright generate does that when given the file.',
   create: ({ report }) => ({
     file(facts) {
       const bytes = facts.result?.bytes ?? 0

@@ -10,7 +10,7 @@ export const fileTooManyUrls = defineRule({
   unit: 'file',
   when: 'A file has over 50,000 entries, in XML, text or an index.',
   why: 'A file may hold at most 50,000 entries. Engines refuse a larger one, or read only part of it.',
-  fix: 'Split it and list the parts in an index; `mapwright generate <file>` does that.',
+  fix: 'Split it and list the parts in an index; mapwright generate does that when given the file.',
   create: ({ report }) => ({
     file(facts) {
       const entries = facts.result?.entries ?? 0

@@ -12,7 +12,7 @@ const ERROR_PAGE = /^\/(?:[a-z]{2}(?:-[a-zA-Z]{2,4})?\/)?(?:404|_not-found)(?:\.
 const SITEMAP_FILE = /\/sitemap[^/?]{0,80}\.xml(?:\.gz)?(?:\?|$)/
 const MAY_BE_PLAIN_SIGN = /\/(?:undefined|null|NaN|None|404|_not-found|sitemap)/
 // Every other sign has one of these, and most URLs with a query or encoded letters have none.
-const MAY_BE_OTHER = /\/(?:[./[{]|%[57]B)|\$|%24|[?&;](?:utm_|gclid|fbclid|msclkid|mc_|_ga|phpsessid|j?session)/gi
+const MAY_BE_OTHER = /\/(?:[./[{:]|%[57]B)|\$|%24|[?&;](?:utm_|gclid|fbclid|msclkid|mc_|_ga|phpsessid|j?session)/gi
 
 const SIGNS: readonly Sign[] = [
   { pattern: UNSET_SEGMENT, detail: 'an unset value in the path' },
@@ -22,7 +22,7 @@ const SIGNS: readonly Sign[] = [
   { pattern: /^\/https?:\/\//, detail: 'a full URL behind the site URL' },
   { pattern: /^[^?#]*\/\.\.?(?:[/?#]|$)/, detail: 'a dot segment' },
   {
-    pattern: /\/(?:\[|%5B)[^/?]{1,80}(?:\]|%5D)(?:[/?]|$)|(?:\$|%24)(?:\{|%7B)|\/(?:\{|%7B){2}/i,
+    pattern: /\/(?:\[|%5B)[^/?]{1,80}(?:\]|%5D)(?:[/?]|$)|(?:\$|%24)(?:\{|%7B)|\/(?:\{|%7B){2}|\/:[a-z]+(?:[/?]|$)/i,
     detail: 'an unfilled placeholder',
   },
   { pattern: /[?&](?:utm_\w+|gclid|fbclid|msclkid|mc_[ce]id|_ga)=/i, detail: 'a tracking parameter' },

@@ -148,9 +148,15 @@ test('a rule can be made milder, or turned off along with its effect', async () 
 })
 
 test('each sign of a slip is counted', async () => {
-  const report = await auditEntries(`${SITE}/${A}`, `${SITE}/%7B%7Bslug%7D%7D`, `${SITE}/sitemap-1.xml`)
+  const report = await auditEntries(
+    `${SITE}/${A}`,
+    `${SITE}/%7B%7Bslug%7D%7D`,
+    `${SITE}/:slug`,
+    `${SITE}/sitemap-1.xml`,
+  )
   expect(findingOf(report, 'loc-suspicious').places.map(({ detail }) => detail)).toEqual([
     'a full URL behind the site URL',
+    'an unfilled placeholder',
     'an unfilled placeholder',
     'a sitemap, which only an index can list',
   ])

@@ -74,6 +74,7 @@ describe('the same app, broken', () => {
     })
     expect(rulesOf(report, 'error')).toEqual([])
     expect(rulesOf(report, 'warning')).toEqual(['sitemap-rewritten'])
+    expect(report.urls.atRisk).toBe(report.urls.listed)
     expect(report.urls.listed).toBe(URLS)
     expect(report.urls.atRisk).toBeGreaterThan(0)
   })
