@@ -2,7 +2,9 @@ const PARTS = 256
 const WORDS_PER_SLOT = 3
 const FIRST_SLOTS = 8
 const MOST_FULL = 0.7
-const GROWTH = 1.5
+// Growing costs time, and room to spare costs memory, which matters only once the parts are large.
+const LARGE_SLOTS = 8192
+const GROWTH = { small: 4, large: 1.5 }
 
 /** 64 bits that stand for a string. One object is refilled for each string, to spare allocations. */
 export class Fingerprint {
@@ -108,7 +110,8 @@ function slotOf(part: Int32Array, high: number, low: number): number {
 }
 
 function grown(part: Int32Array): Int32Array {
-  const larger = new Int32Array(Math.ceil((part.length / WORDS_PER_SLOT) * GROWTH) * WORDS_PER_SLOT)
+  const slots = part.length / WORDS_PER_SLOT
+  const larger = new Int32Array(Math.ceil(slots * (slots < LARGE_SLOTS ? GROWTH.small : GROWTH.large)) * WORDS_PER_SLOT)
   for (let from = 0; from < part.length; from += WORDS_PER_SLOT) {
     const value = part[from + 2] as number
     if (value === 0) continue

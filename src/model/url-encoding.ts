@@ -41,3 +41,8 @@ export function decodePath(path: string): string {
     return path
   }
 }
+
+/** For what stands in a URL's place but is no http(s) URL: like one, it then holds only ASCII and no markup but `&` and `'`. */
+export function withoutRawCharacters(text: string): string {
+  return text.replace(/\p{Cs}/gu, '\ufffd').replace(/[^!#-;=?-~]+/g, encodeURIComponent)
+}

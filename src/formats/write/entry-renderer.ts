@@ -5,7 +5,8 @@ import { elementXml } from './element-xml.ts'
 import { escapeEncodedUrl, escapeXml } from './escape.ts'
 import { imageXml, newsXml, videoXml } from './extension-xml.ts'
 
-const NEEDS_CARE = /[^ !#-%(-;=?-~]/
+const MOST_REMEMBERED_CODES = 1000
+const NOT_ASCII = /[^\0-\x7f]/
 const encoder = new TextEncoder()
 
 /** Turns a normalised, checked entry into one line of a sitemap. `bytes` and `uses` describe the latest line. */
@@ -13,6 +14,7 @@ export class EntryRenderer {
   bytes = 0
   uses = 0
   private extraBytes = 0
+  private readonly linkStarts = new Map<string, string>()
 
   text(entry: Entry): string {
     this.uses = 0
@@ -43,7 +45,7 @@ export class EntryRenderer {
     this.uses |= USES.xhtml
     let xml = ''
     for (const { hreflang, href } of alternates) {
-      xml += `<xhtml:link rel="alternate" hreflang="${this.escaped(hreflang)}" href="${this.escaped(href)}"/>`
+      xml += `${this.linkStarts.get(hreflang) ?? this.linkStart(hreflang)}${escapeEncodedUrl(href)}"/>`
     }
     return xml
   }
@@ -54,18 +56,21 @@ export class EntryRenderer {
     for (const image of images) {
       xml += image.other
         ? this.measured(imageXml(image))
-        : `<image:image><image:loc>${this.escaped(image.loc)}</image:loc></image:image>`
+        : `<image:image><image:loc>${escapeEncodedUrl(image.loc)}</image:loc></image:image>`
     }
     return xml
   }
 
-  private escaped(text: string): string {
-    return NEEDS_CARE.test(text) ? this.measured(escapeXml(text)) : text
+  private linkStart(hreflang: string): string {
+    const start = ['<xhtml:link rel="alternate" hreflang="', escapeXml(hreflang), '" href="'].join('')
+    if (NOT_ASCII.test(start)) return this.measured(start)
+    if (this.linkStarts.size < MOST_REMEMBERED_CODES) this.linkStarts.set(hreflang, start)
+    return start
   }
 
   private measured(xml: string, uses = 0): string {
     this.uses |= uses
-    if (/[^\0-\x7f]/.test(xml)) this.extraBytes += encoder.encode(xml).length - xml.length
+    if (NOT_ASCII.test(xml)) this.extraBytes += encoder.encode(xml).length - xml.length
     return xml
   }
 }

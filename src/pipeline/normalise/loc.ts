@@ -1,6 +1,6 @@
 import type { Settings } from '../../config/settings.ts'
 import { type ParsedUrl, parseSpelledUrl, parseUrl } from '../../model/url.ts'
-import { encodeUrl } from '../../model/url-encoding.ts'
+import { encodeUrl, withoutRawCharacters } from '../../model/url-encoding.ts'
 import type { Repairs } from './repairs.ts'
 
 const SLASH = 0x2f
@@ -40,12 +40,12 @@ export class LocResolver {
     return url === undefined || trailingSlash === 'keep' ? url : this.withSlashRule(url, trailingSlash === 'always')
   }
 
-  /** An image's or video's URL, which keeps its fragment. What is no URL comes back as it is, for a rule to refuse. */
+  /** An image's or video's URL, which keeps its fragment. What is no http(s) URL is left for a rule to refuse. */
   asset(text: string): string {
     const spelled = this.spelled(text)
     if (spelled) return spelled.href
     const absolute = this.absolute(text) ?? ''
-    return (absolute.includes('#') ? encodeUrl(absolute) : parseUrl(absolute)?.href) ?? text
+    return (absolute.includes('#') ? encodeUrl(absolute) : parseUrl(absolute)?.href) ?? withoutRawCharacters(text)
   }
 
   private spelled(text: string): ParsedUrl | undefined {

@@ -3,6 +3,7 @@ import type { Alternate, Entry, Image, Video } from '../../model/entry.ts'
 import { normaliseHreflang } from '../../model/language.ts'
 import { isItemMark } from '../../model/source.ts'
 import type { ParsedUrl } from '../../model/url.ts'
+import { withoutRawCharacters } from '../../model/url-encoding.ts'
 import { type Fields, fieldReader, isAbsent, listOf, Misshapen, wrongType } from './fields.ts'
 import { LocResolver } from './loc.ts'
 import { normaliseImage, normaliseNews, normaliseVideo } from './media.ts'
@@ -87,18 +88,30 @@ export class Normaliser {
     const loc = url === undefined ? urlText('loc', fields.loc || fields.url) : url.href
     this.url = url ?? this.locs.page(loc)
     if (this.url?.isPlain === false) checkIsOneUrl(this.url)
-    if (fields.alternates !== undefined) this.alternateUrls = []
-    return {
+    const entry: Entry = {
       loc: this.url === undefined ? loc.trim() : this.url.href,
       lastmod: values.date('lastmod', fields.lastmod || fields.lastModified),
-      changefreq: values.text('changefreq', fields.changefreq)?.toLowerCase(),
-      priority: values.decimal('priority', fields.priority),
-      alternates: listOf(alternateList(fields.alternates), this.alternate),
-      images: listOf(fields.images, this.image),
-      videos: listOf(fields.videos, this.video),
-      news: fields.news || group.news ? normaliseNews(fields.news || {}, values, group) : undefined,
-      foreign: fields.foreign === undefined ? undefined : values.elements('foreign', fields.foreign),
+      changefreq: undefined,
+      priority: undefined,
+      alternates: undefined,
+      images: undefined,
+      videos: undefined,
+      news: undefined,
+      foreign: undefined,
     }
+    if (fields.changefreq !== undefined) entry.changefreq = values.text('changefreq', fields.changefreq)?.toLowerCase()
+    if (fields.priority !== undefined) entry.priority = values.decimal('priority', fields.priority)
+    if (fields.alternates !== undefined) entry.alternates = this.alternates(fields.alternates)
+    if (fields.images !== undefined) entry.images = listOf(fields.images, this.image)
+    if (fields.videos !== undefined) entry.videos = listOf(fields.videos, this.video)
+    if (fields.news || group.news) entry.news = normaliseNews(fields.news || {}, values, group)
+    if (fields.foreign !== undefined) entry.foreign = values.elements('foreign', fields.foreign)
+    return entry
+  }
+
+  private alternates(value: unknown): Alternate[] | undefined {
+    this.alternateUrls = []
+    return listOf(alternateList(value), this.alternate)
   }
 
   private readonly image = (value: unknown): Image => normaliseImage(value, this.values)
@@ -108,11 +121,11 @@ export class Normaliser {
   private readonly alternate = (value: unknown): Alternate => {
     const fields = alternateFields(value)
     const href = urlText('href', fields.href)
-    const url = this.locs.page(href)
+    const url = href === this.url?.href ? this.url : this.locs.page(href)
     this.alternateUrls.push(url)
     return {
       hreflang: this.codes.get(fields.hreflang) ?? this.code(fields.hreflang),
-      href: url?.href ?? this.values.text('href', href) ?? '',
+      href: url?.href ?? withoutRawCharacters(href.trim()),
     }
   }
 
@@ -132,6 +145,7 @@ function checkIsOneUrl({ href, origin }: ParsedUrl): void {
 }
 
 function fieldsOf(item: unknown): Fields {
+  if (typeof item === 'object' && item?.constructor === Object) return entryFields(item)
   if (typeof item === 'string' || item instanceof URL) return { loc: item }
   if (typeof item === 'object' && item !== null && !Array.isArray(item) && !(item instanceof Promise)) {
     return entryFields(item)

@@ -1,4 +1,4 @@
-import { isInFolder } from '../../model/url.ts'
+import { isInFolder, type ParsedUrl } from '../../model/url.ts'
 import { at, defineRule } from '../rule.ts'
 import { LinkLedger } from './link-ledger.ts'
 
@@ -11,13 +11,15 @@ export const hreflangNoReturn = defineRule({
   fix: 'List every version, and give all of them the same set of alternates.',
   create({ report, site }) {
     const links = new LinkLedger(site.origin.length)
+    const isOnSite = ({ origin, href }: ParsedUrl): boolean =>
+      origin === site.origin && (site.basePath === '/' || isInFolder(href, site.url))
     return {
       alternates(facts) {
         const { url } = facts
-        if (url === undefined || !isInFolder(url.href, site.url)) return
+        if (url === undefined || !isOnSite(url)) return
         links.startPage(url.href, facts.place())
         for (const target of facts.alternateUrls) {
-          if (target && target.href !== url.href && isInFolder(target.href, site.url)) links.add(target.href)
+          if (target && target.href !== url.href && isOnSite(target)) links.add(target.href)
         }
       },
       end({ isComplete }) {
