@@ -10,15 +10,16 @@ export interface ParsedUrl {
   readonly isPlain: boolean
 }
 
-const PLAIN_PATH = /(?:\/[\w~-][\w.~-]*)*\/?$/y
+const PLAIN_PATH = /(?:\/[\w~-][\w.~-]*)*\/?/y
 // A URL that is already in its one spelling, though it has a query or encoded non-ASCII characters.
-const SPELLED_PATH = new RegExp(`(?:/(?!\\.)${runOf('')})+(?:\\?${runOf('/?')})?$`, 'y')
+const SPELLED_PATH = new RegExp(`(?:/(?!\\.)${runOf('')})+(?:\\?${runOf('/?')})?`, 'y')
 const LONGEST_QUICK_PATH = 4096
 const MOST_KNOWN_ORIGINS = 1000
 
 // Nearly every URL has an origin seen before, mostly just before, which spares `new URL`.
 const knownOrigins = new Map<string, typeof recent>()
 let recent = { origin: 'https://example.com', root: 'https://example.com/' }
+let earlier = recent
 
 /** Characters that stand for themselves, among encoded spaces and non-ASCII bytes. */
 function runOf(extra: string): string {
@@ -33,16 +34,27 @@ export function parseUrl(text: string): ParsedUrl | undefined {
 /** The fast path alone: undefined unless the text is plainly in its one spelling already. */
 export function parseSpelledUrl(text: string): ParsedUrl | undefined {
   if (text.length > LONGEST_QUICK_PATH) return undefined
-  if (!hasPrefix(text, recent.root)) {
-    const known = knownOrigins.get(text.slice(0, text.indexOf('/', 'https://'.length) + 1))
-    if (known === undefined) return undefined
-    recent = known
-  }
-  const { origin } = recent
-  PLAIN_PATH.lastIndex = origin.length
-  if (PLAIN_PATH.test(text)) return { href: text, origin, isPlain: true }
-  SPELLED_PATH.lastIndex = origin.length
-  return SPELLED_PATH.test(text) ? { href: text, origin, isPlain: false } : undefined
+  const origin = hasPrefix(text, recent.root) ? recent.origin : knownOriginOf(text)
+  if (origin === undefined) return undefined
+  if (reachesEnd(PLAIN_PATH, text, origin.length)) return { href: text, origin, isPlain: true }
+  return reachesEnd(SPELLED_PATH, text, origin.length) ? { href: text, origin, isPlain: false } : undefined
+}
+
+/** Pages and their images take turns, so the origin before the recent one is tried first. */
+function knownOriginOf(text: string): string | undefined {
+  const known = hasPrefix(text, earlier.root)
+    ? earlier
+    : knownOrigins.get(text.slice(0, text.indexOf('/', 'https://'.length) + 1))
+  if (known === undefined) return undefined
+  earlier = recent
+  recent = known
+  return known.origin
+}
+
+/** With `$` in the pattern, a miss would be retried from every character before it. */
+function reachesEnd(pattern: RegExp, text: string, start: number): boolean {
+  pattern.lastIndex = start
+  return pattern.test(text) && pattern.lastIndex === text.length
 }
 
 function parseAnyUrl(text: string): ParsedUrl | undefined {

@@ -71,7 +71,7 @@ export function kindOfValue(value: unknown): string {
 export function listOf<Member>(value: unknown, convert: (member: unknown) => Member): Member[] | undefined {
   if (isAbsent(value)) return undefined
   const members: Member[] = []
-  for (const member of Array.isArray(value) || value instanceof Set ? value : [value])
-    if (!isAbsent(member)) members.push(convert(member))
+  const given = Array.isArray(value) ? value : value instanceof Set ? [...value] : [value]
+  for (const member of given) if (!isAbsent(member)) members.push(convert(member))
   return members.length > 0 ? members : undefined
 }

@@ -119,7 +119,8 @@ export class Normaliser {
   private readonly video = (value: unknown): Video => normaliseVideo(value, this.values)
 
   private readonly alternate = (value: unknown): Alternate => {
-    const fields = alternateFields(value)
+    const given = value as Fields
+    const fields = typeof given.hreflang === 'string' && given.href ? given : alternateFields(value)
     const href = urlText('href', fields.href)
     const url = href === this.url?.href ? this.url : this.locs.page(href)
     this.alternateUrls.push(url)

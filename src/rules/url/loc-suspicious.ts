@@ -10,7 +10,7 @@ interface Sign {
 const UNSET_SEGMENT = /\/(?:undefined|null|NaN|None)(?:[/?]|$)/
 const ERROR_PAGE = /^\/(?:[a-z]{2}(?:-[a-zA-Z]{2,4})?\/)?(?:404|_not-found)(?:\.html?|\/)?$|\/404\.html?$/
 const SITEMAP_FILE = /\/sitemap[^/?]{0,80}\.xml(?:\.gz)?(?:\?|$)/
-const MAY_BE_PLAIN_SIGN = /\/(?:undefined|null|NaN|None|404|_not-found|sitemap)/
+const MAY_BE_PLAIN_SIGN = /\/(?:undefined|null|NaN|None|404|_not-found|sitemap)/g
 // Every other sign has one of these, and most URLs with a query or encoded letters have none.
 const MAY_BE_OTHER = /\/(?:[./[{:]|%[57]B)|\$|%24|[?&;](?:utm_|gclid|fbclid|msclkid|mc_|_ga|phpsessid|j?session)/gi
 
@@ -47,8 +47,10 @@ export const locSuspicious = defineRule({
     return {
       url(facts) {
         const { loc } = facts.entry
+        const { isPlain, origin } = facts.url
+        MAY_BE_PLAIN_SIGN.lastIndex = isPlain ? origin.length : 0
         MAY_BE_OTHER.lastIndex = 'https://'.length
-        if (MAY_BE_PLAIN_SIGN.test(loc) || (!facts.url.isPlain && MAY_BE_OTHER.test(loc))) inspect(facts)
+        if (MAY_BE_PLAIN_SIGN.test(loc) || (!isPlain && MAY_BE_OTHER.test(loc))) inspect(facts)
       },
     }
   },
