@@ -1,8 +1,11 @@
-// Writes docs/rules.md from the rule files: npm run build && node scripts/rules-doc.js
+// Writes docs/rules.md from the rule files: node scripts/rules-doc.js
 import { writeFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
-import { BASIS_TEXT } from '../dist/report/finding-text.js'
-import { RULES_BY_SUBJECT } from '../dist/rules/all-rules.js'
+import { createJiti } from 'jiti'
+
+const jiti = createJiti(import.meta.url)
+const { BASIS_TEXT } = await jiti.import('../src/report/finding-text.ts')
+const { RULES_BY_SUBJECT } = await jiti.import('../src/rules/all-rules.ts')
 
 const EFFECTS = { none: 'none', 'at-risk': 'at risk', dropped: 'dropped' }
 

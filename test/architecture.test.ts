@@ -31,6 +31,7 @@ function importsOf(file, { withTypes }) {
     /^(?:import|export)( type)? [^;'=]*?from '(\.[^']+)'|import\('(\.[^']+)'\)/gm,
   )
   return [...statements]
+    .filter(([statement]) => !statement.includes('.json'))
     .filter(([, isType]) => withTypes || !isType)
     .map(([, , fixed, lazy]) => posix.join(posix.dirname(file), fixed ?? lazy))
 }

@@ -1,5 +1,5 @@
 import { Command } from 'commander'
-import { VERSION } from '../model/version.ts'
+import { VERSION } from '../model/package.ts'
 import { COMMANDS } from './commands/index.ts'
 
 export function createProgram(): Command {

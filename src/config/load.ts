@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { isMapwrightError, messageOf, UsageError } from '../model/errors.ts'
+import { packageFile } from '../model/package.ts'
 import type { Config } from './config.ts'
 
 const CONFIG_NAMES = ['ts', 'mts', 'mjs', 'js', 'cjs'].map((ending) => `mapwright.config.${ending}`)
 
 const ENTRY_POINTS = {
-  'mapwright/serve': '../serve/index.js',
-  'mapwright/node': '../adapters/node.js',
-  'mapwright/next': '../adapters/next/index.js',
-  mapwright: '../index.js',
+  'mapwright/serve': 'dist/serve/index.js',
+  'mapwright/node': 'dist/adapters/node.js',
+  'mapwright/next': 'dist/adapters/next/index.js',
+  mapwright: 'dist/index.js',
 }
 
 export function findConfigFile(folder = '.'): string | undefined {
@@ -32,9 +32,7 @@ export async function loadConfig(file?: string): Promise<Config | undefined> {
 async function importDefault(path: string): Promise<unknown> {
   const { createJiti } = await import('jiti')
   // The aliases let a config import this package where it is not installed, as under npx.
-  const alias = Object.fromEntries(
-    Object.entries(ENTRY_POINTS).map(([name, entry]) => [name, fileURLToPath(new URL(entry, import.meta.url))]),
-  )
+  const alias = Object.fromEntries(Object.entries(ENTRY_POINTS).map(([name, entry]) => [name, packageFile(entry)]))
   try {
     return await createJiti(path, { alias, tsconfigPaths: true }).import(path, { default: true })
   } catch (error) {

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { init } from '../../dist/adapters/init/init.js'
+import { init } from '../../src/adapters/init/init.ts'
 import { cli } from '../support/cli.ts'
 import { namesIn, publishedLocs, readText, tempFolder } from '../support/files.ts'
 import { emptyFiles, SITE } from './support.ts'

@@ -2,6 +2,7 @@ import { fork } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { UsageError } from '../../model/errors.ts'
+import { packageFile } from '../../model/package.ts'
 
 /** The settings of next.config that decide a page's URL, or where its files are. */
 export interface NextConfig {
@@ -32,7 +33,7 @@ export function findNextConfig(project: string): string | undefined {
 export async function loadNextConfig(project: string, signal?: AbortSignal): Promise<NextConfig> {
   const file = findNextConfig(project)
   if (file === undefined) return {}
-  const child = fork(new URL('./report-config.js', import.meta.url), [file], {
+  const child = fork(packageFile('dist/adapters/next/report-config.js'), [file], {
     cwd: project,
     env: { ...process.env, NODE_ENV: 'production' },
     execArgv: [],

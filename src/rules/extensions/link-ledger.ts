@@ -8,6 +8,7 @@ const WORDS_PER_ROW = 3
 const ROWS_PER_BLOCK = 512
 // Past these, a finding gives file and line but no URL.
 const MOST_NAMED_LINKS = 20_000
+const MOST_COMPARED_LINKS = 100
 
 export interface UnreturnedLink {
   readonly place: Place
@@ -51,6 +52,9 @@ export class LinkLedger {
   private readonly pair = new Fingerprint()
   private readonly sharedPrefix: number
   private loc = ''
+  private pageLinks: number[] = []
+  /** A link adds its fingerprint and the link back takes it away, so on a sound site both halves end at 0. */
+  private readonly balance = new Int32Array(2)
 
   /** Every URL starts with the same `sharedPrefix` characters. */
   constructor(sharedPrefix: number) {
@@ -62,6 +66,7 @@ export class LinkLedger {
     this.pages.push(this.files.length - 1, line, column)
     this.page.of(href, this.sharedPrefix)
     this.loc = href
+    this.pageLinks = []
   }
 
   add(href: string): void {
@@ -69,6 +74,14 @@ export class LinkLedger {
     target.of(href, this.sharedPrefix)
     const isUp = page.high === target.high ? page.low < target.low : page.high < target.high
     pair.ofPair(isUp ? page : target, isUp ? target : page)
+    // x-default repeats a link, which would upset the balance and so cost the full search.
+    if (this.pageLinks.length < MOST_COMPARED_LINKS) {
+      const link = pair.high * 2 ** 21 + (pair.low >>> 11)
+      if (this.pageLinks.includes(link)) return
+      this.pageLinks.push(link)
+    }
+    this.balance[0] = (this.balance[0] as number) + (isUp ? pair.high : -pair.high)
+    this.balance[1] = (this.balance[1] as number) + (isUp ? pair.low : -pair.low)
     this.links.push(pair.high, pair.low, ((this.pages.length - 1) << 2) | (isUp ? UP : DOWN))
     if (this.names.length < MOST_NAMED_LINKS) this.names.push({ loc: this.loc, target: href })
   }
@@ -76,6 +89,7 @@ export class LinkLedger {
   /** One link for each page that has any. */
   *unreturned(): Generator<UnreturnedLink> {
     const { links, pages } = this
+    if (this.balance.every((half) => half === 0)) return
     const directions = new FingerprintMap()
     if (this.countOneWayPairs(directions) === 0) return
     let reportedPage = -1

@@ -1,7 +1,7 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http'
 import { UsageError } from '../../model/errors.ts'
+import { VERSION } from '../../model/package.ts'
 import { decodePath } from '../../model/url-encoding.ts'
-import { VERSION } from '../../model/version.ts'
 
 type Headers = Record<string, string>
 

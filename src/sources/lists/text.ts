@@ -5,8 +5,8 @@ import { LIST_LIMITS, type List, listError } from './list.ts'
 import { lengthReaches, peek } from './peek.ts'
 
 const SAMPLE_LENGTH = 65_536
-/** Each part becomes a batch, and small batches are freed before the collector has to move them. */
-const PART_BYTES = 32_768
+/** Each part becomes a batch: small enough to be freed before the collector has to move it. */
+const PART_BYTES = 131_072
 
 /** Whole lines, without their line ends. */
 export interface Lines {
