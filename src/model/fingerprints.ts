@@ -1,10 +1,10 @@
 const PARTS = 256
 const WORDS_PER_SLOT = 3
 const FIRST_SLOTS = 8
-const MOST_FULL = 0.7
+const MOST_FULL = 0.8
 // Growing costs time, and room to spare costs memory, which matters only once the parts are large.
 const LARGE_SLOTS = 8192
-const GROWTH = { small: 4, large: 1.5 }
+const GROWTH = { small: 4, large: 1.25 }
 
 /** 64 bits that stand for a string. One object is refilled for each string, to spare allocations. */
 export class Fingerprint {
@@ -45,7 +45,7 @@ function avalanche(word: number): number {
 }
 
 /**
- * Maps fingerprints to non-zero 32-bit integers in about 21 bytes each, where a `Map` of URLs takes 160.
+ * Maps fingerprints to non-zero 32-bit integers in about 17 bytes each, where a `Map` of URLs takes 160.
  * It grows in 256 separate parts, so growing never holds two copies of the whole.
  */
 export class FingerprintMap {
@@ -122,5 +122,7 @@ function grown(part: Int32Array): Int32Array {
     larger[slot + 1] = low
     larger[slot + 2] = value
   }
+  // The old part would wait for a full collection. Its memory, handed to a young copy, goes with the next quick one.
+  if (slots >= LARGE_SLOTS) structuredClone(part, { transfer: [part.buffer as ArrayBuffer] })
   return larger
 }

@@ -81,7 +81,7 @@ test('a gzipped list is read by the ending before .gz', async () => {
 test.each([
   ['list.txt', 'x'.repeat(4_300_000)],
   ['list.csv', `url,title\n/a,"${`${'x'.repeat(999)}\n`.repeat(4300)}`],
-  ['list.json', `["${'x'.repeat(4_300_000)}"]`],
+  ['list.json', `["${'x'.repeat(4_500_000)}"]`],
 ])('an endless record in %s is refused', async (name, content) => {
   expect((await failureOf(name, content)).message).toMatch(/over the limit of 4,194,304 characters/)
 })

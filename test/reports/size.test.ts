@@ -37,7 +37,7 @@ test.each([
   expect(Buffer.byteLength(page)).toBeLessThan(1_000_000)
   expect(page).toContain('>/49999.xml<')
   for (const { id } of ALL_RULES) expect(page).toContain(`<code>${id}</code>`)
-  expect(page).toContain('<code>mapwright generate &#60;file&#62;</code>')
+  expect(page).not.toContain('`')
   const [, ...shares] = [...page.matchAll(/class="meter share"><span>([\d,]+) URL/g)]
   expect(shares.reduce((sum, [, count]) => sum + Number(count.replaceAll(',', '')), 0)).toBe(1_000_000)
   expect(auditMarkdown(report).length).toBeLessThan(65_536)
