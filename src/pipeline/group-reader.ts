@@ -8,6 +8,11 @@ import { capacityOf, childAt } from './layout.ts'
 import { Ledger } from './ledger.ts'
 import type { Slot } from './splitter.ts'
 
+// What the intake fetches ahead for this many is still in the processor's cache when their turn comes.
+const ITEMS_AT_ONCE = 128
+
+type EntrySink = (entry: Entry, slot: Slot, item: unknown) => void
+
 /** Passes one group's items through the intake, and gives each accepted entry its slot in the layout. */
 export class GroupReader {
   readonly ledger = new Ledger()
@@ -25,7 +30,14 @@ export class GroupReader {
   }
 
   /** `sink` also hears the item that each entry came from. */
-  take(batch: Batch, sink: (entry: Entry, slot: Slot, item: unknown) => void): void {
+  take(batch: Batch, sink: EntrySink): void {
+    for (let start = 0; start < batch.items.length; start += ITEMS_AT_ONCE) {
+      const items = batch.items.slice(start, start + ITEMS_AT_ONCE)
+      this.takeFew({ items, placeOf: (index) => batch.placeOf(start + index) }, sink)
+    }
+  }
+
+  private takeFew(batch: Batch, sink: EntrySink): void {
     const { group, intake, ledger } = this
     intake.begin(batch)
     for (let index = 0; index < batch.items.length; index++) {
