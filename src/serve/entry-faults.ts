@@ -1,9 +1,11 @@
 import type { Group, Settings } from '../config/settings.ts'
+import type { Entry } from '../model/entry.ts'
 import { DataError } from '../model/errors.ts'
-import { countOf } from '../model/text.ts'
+import { countOf, shorten } from '../model/text.ts'
 import type { InvalidEntry } from '../pipeline/intake.ts'
 import type { Ledger } from '../pipeline/ledger.ts'
 import { placeText } from './problems.ts'
+import { cannotLink } from './service.ts'
 
 const MOST_NAMED = 3
 
@@ -14,6 +16,15 @@ export function refuseInvalid({ skipInvalid }: Settings, ledger: Ledger, invalid
   const named = invalid.slice(0, MOST_NAMED).map((entry) => `${entry.rule} at ${placeText(entry)}`)
   const count = countOf(ledger.invalid, 'invalid entry', 'invalid entries')
   throw new DataError(`it has ${count}: ${named.join('; ')}. Repair the data, or set skipInvalid to serve the rest.`)
+}
+
+/** `generate` may link this page to its other versions, so a paged child would silently lack those links. */
+export function refuseUnlinked({ site, locales }: Settings, group: Group, { loc, alternates }: Entry): void {
+  if (!group.isLinked || alternates !== undefined) return
+  const folder = loc.slice(site.url.length).split(/[/?]/, 1)[0]?.toLowerCase()
+  if (locales.some(({ prefix }) => prefix.toLowerCase() === folder)) {
+    throw new DataError(`${shorten(loc)} is in a locale's folder. ${cannotLink(group)}`)
+  }
 }
 
 export function mayBeEmpty({ allowEmpty, news }: Group): boolean {

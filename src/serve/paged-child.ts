@@ -8,7 +8,7 @@ import { childName, rangeOf } from '../pipeline/layout.ts'
 import type { Ledger } from '../pipeline/ledger.ts'
 import { type Child, Splitter } from '../pipeline/splitter.ts'
 import { batchAt } from '../sources/paged/items.ts'
-import { refuseEmpty, refuseInvalid } from './entry-faults.ts'
+import { refuseEmpty, refuseInvalid, refuseUnlinked } from './entry-faults.ts'
 import { type ServedChild, servedChild, TextBody } from './served-file.ts'
 import type { Service } from './service.ts'
 
@@ -68,6 +68,7 @@ function render(service: Service, group: Group, number: number, items: readonly 
   const intake = new Intake(settings, Date.now())
   const reader = new GroupReader(group, intake, start)
   reader.take(batchAt(start, items, group.name), (entry, slot) => {
+    refuseUnlinked(settings, group, entry)
     entry.lastmod ??= entryDate
     splitter.add(entry, slot)
   })

@@ -126,6 +126,25 @@ test('the config asks for a cap, and says that links cannot be derived', () => {
   const source = pagedApi(1).source()
   const locales = { codes: ['en', 'fr'] }
   expect(() => served({ items: source })).toThrow('`groups.items` is paged and served, so it needs `maxFiles`')
-  expect(() => served({ items: { source, maxFiles: 1 } }, { locales })).toThrow(/locales: false.*`alternates`/)
+  expect(() => served({ items: { source, maxFiles: 1 } }, { locales })).toThrow(/`alternates`.*locales: false/)
   expect(() => served({ items: { source, maxFiles: 1, locales: false } }, { locales })).not.toThrow()
+})
+
+test('with locales for other groups, a paged child fails only where it would lack its links', async () => {
+  const group = (entry) => ({ source: pagedApi(1).source({ map: () => entry }), maxFiles: 1 })
+  const alternates = ['en', 'fr'].map((hreflang) => ({ hreflang, href: `/${hreflang}/own` }))
+  const { text, status, locs, problems } = served(
+    {
+      pages: ['/en/a', '/fr/a'],
+      plain: group('/french/a'),
+      own: group({ loc: '/fr/own', alternates }),
+      bare: group('/fr/bare'),
+    },
+    { locales: { codes: ['en', 'fr'], default: 'en' } },
+  )
+  expect(await text('sitemap-pages-0.xml')).toContain('hreflang="fr"')
+  expect(await text('sitemap-own-0.xml')).toContain('hreflang="en"')
+  expect(await locs('sitemap-plain-0.xml')).toEqual([expect.stringMatching(/\/french\/a$/)])
+  expect(await status('sitemap-bare-0.xml')).toBe(503)
+  expect(problems.at(-1).message).toMatch(/\/fr\/bare .*`groups.bare` .*`alternates`/)
 })
