@@ -3,7 +3,7 @@ import { RULES_BY_SUBJECT } from '../rules/all-rules.ts'
 import type { Rule } from '../rules/rule.ts'
 import { BASIS_TEXT } from './finding-text.ts'
 
-export const EFFECT_TEXT: Record<Effect, string> = {
+const EFFECT_TEXT: Record<Effect, string> = {
   none: 'no URL changes its bucket',
   'at-risk': 'the URLs are at risk',
   dropped: 'the URLs are dropped',

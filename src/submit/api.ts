@@ -6,7 +6,7 @@ import { USER_AGENT } from '../site/http/headers.ts'
 import { retryAfterMs } from '../site/http/retries.ts'
 import { emptyReply, failureOf, readBytes } from '../site/reply.ts'
 
-export const API_LIMITS = {
+const API_LIMITS = {
   attempts: 5,
   timeoutSeconds: 60,
   /** A longer `Retry-After` ends the run, rather than holding up a deploy. */
@@ -84,6 +84,12 @@ export function checkEndpoint(text: string, what: string): string {
   const isSafe = url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback)
   if (url && isSafe && !url.username && !url.password) return url.href
   throw new UsageError(`${what} must be an https URL, or an http one on this machine, with no user name or password.`)
+}
+
+/** The addresses to try in turn while they answer 404. A bare origin most likely has the API at its usual path. */
+export function endpointsOf(given: string | undefined, usual: string): string[] {
+  const url = new URL(checkEndpoint(given ?? usual, '--endpoint'))
+  return url.href === `${url.origin}/` ? [url.origin + new URL(usual).pathname, url.href] : [url.href]
 }
 
 /** A server's own explanation as a sentence to append, with any secret that it echoes taken out. */

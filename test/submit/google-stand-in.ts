@@ -78,7 +78,7 @@ export async function startGoogle({ property, sitemaps = [], children = {}, scri
   function call(job, options, env = { GOOGLE_ACCESS_TOKEN: TOKEN }) {
     for (const [name, value] of Object.entries({ ...NO_CREDENTIALS, ...env })) vi.stubEnv(name, value)
     onTestFinished(() => vi.unstubAllEnvs())
-    return job({ ...options, endpoint })
+    return job({ endpoint, ...options })
   }
 
   function keyFileText(changes) {

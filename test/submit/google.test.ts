@@ -89,3 +89,12 @@ test.each([
   expect([error.exitCode, error.message]).toEqual([2, expect.stringMatching(message)])
   for (const secret of ['old-secret', KEY_LINE.slice(0, 10), 'eyJ']) expect(inspect(error)).not.toContain(secret)
 })
+
+test('a bare origin as the endpoint is tried with the usual path, and then without', async () => {
+  const { origin, google } = await setUp({ script: [undefined, { status: 404 }, { status: 204 }] })
+  const submit = () => google.call(submitGoogle, { site: origin, endpoint: google.origin })
+  await submit()
+  expect(google.submitted).toEqual([`${origin}/all.xml`])
+  expect(await submit()).toMatchObject({ submitted: true })
+  expect(google.requests.map(({ url }) => url.split('/sites/')[0])).toEqual(['/webmasters/v3', '/webmasters/v3', ''])
+})

@@ -113,3 +113,12 @@ test("reads a spreadsheet's export, removed pages included, for the config's sit
   const { code } = await cli(['submit', 'indexnow', 'list.csv', '--key', KEY, '--endpoint', engine.endpoint], { cwd })
   expect([code, engine.taken]).toEqual([0, [[`${origin}/a`, `${origin}/gone`]]])
 })
+
+test('a bare origin as the endpoint is tried with the usual path, and then without', async () => {
+  const { engine, send } = await setUp({ script: [null, { status: 404 }, { status: 200 }] })
+  const { origin } = new URL(engine.endpoint)
+  for (const endpoint of [engine.endpoint, `${origin}/`]) {
+    expect(await send(['/a'], { endpoint: origin })).toMatchObject({ endpoint, urls: { sent: 1 } })
+  }
+  expect(engine.requests.map(({ url }) => url)).toEqual(['/indexnow', '/indexnow', '/'])
+})

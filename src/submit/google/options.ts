@@ -6,7 +6,7 @@ import { openTarget } from '../../site/open-target.ts'
 import type { Target } from '../../site/target.ts'
 import type { Notify } from '../api.ts'
 import { parseProperty, propertiesOf, siteOfProperty } from './property.ts'
-import { googleEndpoint } from './search-console.ts'
+import { type Address, googleEndpoints } from './search-console.ts'
 
 export interface GoogleOptions {
   /** Default: the property's. */
@@ -23,20 +23,22 @@ export interface GoogleOptions {
 export interface GoogleJob {
   readonly target: Target
   readonly sitemap?: string
-  readonly properties: readonly string[]
-  readonly endpoint: string
+  /** In the order in which to try them. */
+  readonly addresses: readonly Address[]
   readonly notify: Notify
 }
 
 export async function openJob(options: GoogleOptions): Promise<GoogleJob> {
   const { onNote: notify = () => {} } = options
-  const endpoint = googleEndpoint(options.endpoint)
+  const endpoints = googleEndpoints(options.endpoint)
   const property = options.property === undefined ? undefined : parseProperty(options.property)
   const named = parseSite(options.site ?? (property && siteOfProperty(property)))
   const target = await openTarget(named.url, options.site === undefined ? {} : { site: named.url })
   for (const note of target.notes) notify(note)
   const sitemap = options.sitemap === undefined ? undefined : sitemapUrl(options.sitemap, target)
-  return { target, sitemap, properties: property ? [property] : propertiesOf(target.site), endpoint, notify }
+  const properties = property ? [property] : propertiesOf(target.site)
+  const addresses = endpoints.flatMap((endpoint) => properties.map((property) => ({ endpoint, property })))
+  return { target, sitemap, addresses, notify }
 }
 
 function sitemapUrl(given: string, { site }: Target): string {

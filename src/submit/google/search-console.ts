@@ -1,7 +1,7 @@
 import * as v from 'valibot'
 import { UsageError } from '../../model/errors.ts'
 import { parseUrl } from '../../model/url.ts'
-import { type ApiCall, type ApiReply, callApi, checkEndpoint, type Notify, serverWords } from '../api.ts'
+import { type ApiCall, type ApiReply, callApi, endpointsOf, type Notify, serverWords } from '../api.ts'
 import type { Credentials } from './credentials.ts'
 
 const ENDPOINT = 'https://searchconsole.googleapis.com/webmasters/v3'
@@ -32,27 +32,31 @@ const sitemapSchema = v.object({
 })
 const listSchema = v.object({ sitemap: v.nullish(v.array(sitemapSchema)) })
 
-export function googleEndpoint(given = ENDPOINT): string {
-  return checkEndpoint(given, '--endpoint').replace(/\/+$/, '')
+/** Where a property's sitemaps may be found. */
+export interface Address {
+  readonly endpoint: string
+  readonly property: string
 }
 
-/** The sitemaps of one property: the first of `properties` that the account may use. */
+export function googleEndpoints(given: string | undefined): string[] {
+  return endpointsOf(given, ENDPOINT).map((endpoint) => endpoint.replace(/\/+$/, ''))
+}
+
+/** The sitemaps of one property: the first among `addresses` that the account may use. */
 export class SearchConsole {
-  private readonly endpoint: string
   private readonly credentials: Credentials
   private readonly notify: Notify
-  private properties: readonly string[]
+  private addresses: readonly Address[]
 
-  constructor(endpoint: string, properties: readonly string[], credentials: Credentials, notify: Notify) {
-    this.endpoint = endpoint
-    this.properties = properties
+  constructor(addresses: readonly Address[], credentials: Credentials, notify: Notify) {
+    this.addresses = addresses
     this.credentials = credentials
     this.notify = notify
   }
 
   /** Settled by the first call. */
-  get property(): string {
-    return this.properties[0] as string
+  get address(): Address {
+    return this.addresses[0] as Address
   }
 
   async submit(sitemapUrl: string): Promise<void> {
@@ -66,7 +70,7 @@ export class SearchConsole {
       ? this.call('GET', `?sitemapIndex=${encodeURIComponent(indexUrl)}`, 404)
       : this.call('GET', ''))
     const result = v.safeParse(listSchema, json)
-    if (!result.success) throw new UsageError(`${this.endpoint} gave no list of sitemaps. Check --endpoint.`)
+    if (!result.success) throw new UsageError(`${this.address.endpoint} gave no list of sitemaps. Check --endpoint.`)
     return (result.output.sitemap ?? []).flatMap(({ path, contents, ...sitemap }) => {
       const url = parseUrl(path ?? '')?.href
       if (!url) return []
@@ -88,22 +92,25 @@ export class SearchConsole {
   private async call(method: ApiCall['method'], rest: string, emptyStatus = 204): Promise<unknown> {
     const headers = { authorization: `Bearer ${this.credentials.token}` }
     const refusals: ApiReply[] = []
-    for (const property of this.properties) {
-      const url = `${this.endpoint}/sites/${encodeURIComponent(property)}/sitemaps${rest}`
+    for (const { endpoint, property } of this.addresses) {
+      const url = `${endpoint}/sites/${encodeURIComponent(property)}/sitemaps${rest}`
       const reply = await callApi({ method, url, headers }, this.notify)
       if (reply.status === 200 || reply.status === 204 || reply.status === emptyStatus) {
-        this.properties = [property]
+        this.addresses = [{ endpoint, property }]
         return reply.status === 200 ? reply.json : {}
       }
       if (reply.status !== 403 && reply.status !== 404) throw this.errorOf(reply, property)
       refusals.push(reply)
     }
-    throw this.errorOf(refusals[0] as ApiReply, this.properties.join(' or '))
+    const properties = new Set(this.addresses.map(({ property }) => property))
+    const refusal = refusals.find(({ status }) => status === 403) ?? (refusals[0] as ApiReply)
+    throw this.errorOf(refusal, [...properties].join(' or '))
   }
 
   private errorOf({ status, problem, json }: ApiReply, property: string): UsageError {
     const { account, token } = this.credentials
-    if (status === undefined) return new UsageError(`${this.endpoint} could not be reached: ${problem}. Try again.`)
+    if (status === undefined)
+      return new UsageError(`${this.address.endpoint} could not be reached: ${problem}. Try again.`)
     const fixes: Record<number, string> = {
       400: `Check that the sitemap lies inside the property ${property}.`,
       401: 'The access token is wrong or has expired. Get a new one.',

@@ -1,7 +1,7 @@
 import { signIn } from './credentials.ts'
 import { checkLiveIndex, type LiveIndex } from './live-index.ts'
 import { type GoogleOptions, openJob } from './options.ts'
-import { SearchConsole } from './search-console.ts'
+import { type Address, SearchConsole } from './search-console.ts'
 
 export interface GoogleReport {
   version: 1
@@ -13,11 +13,11 @@ export interface GoogleReport {
 
 /** Submits the index alone: Google finds the children through it. A dry run contacts only the site. */
 export async function submitGoogle(options: GoogleOptions & { readonly dryRun?: boolean }): Promise<GoogleReport> {
-  const { target, endpoint, properties, notify, ...job } = await openJob(options)
+  const { target, addresses, notify, ...job } = await openJob(options)
   const sitemap = await checkLiveIndex(target, job.sitemap)
-  if (options.dryRun) return { version: 1, sitemap, submitted: false, property: properties[0] as string }
+  if (options.dryRun) return { version: 1, sitemap, submitted: false, property: (addresses[0] as Address).property }
   const credentials = await signIn('webmasters', notify)
-  const searchConsole = new SearchConsole(endpoint, properties, credentials, notify)
+  const searchConsole = new SearchConsole(addresses, credentials, notify)
   await searchConsole.submit(sitemap.url)
-  return { version: 1, sitemap, submitted: true, property: searchConsole.property }
+  return { version: 1, sitemap, submitted: true, property: searchConsole.address.property }
 }

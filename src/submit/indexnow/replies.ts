@@ -12,7 +12,8 @@ const MEANINGS: Record<number, string> = {
 /** What a reply of IndexNow means, and what to do about it. */
 export function meaningOf({ status, problem, json, retryAfterSeconds }: ApiReply, key: string): string {
   if (status === undefined) return `The call failed: ${problem}. Check the network and --endpoint.`
-  const otherwise = status >= 500 ? 'The engine failed. Try again later.' : 'No reply of IndexNow. Check --endpoint.'
+  const otherwise =
+    status >= 500 ? 'The engine failed. Try again later.' : 'IndexNow gives no such reply. Check --endpoint.'
   const wait = retryAfterSeconds > 0 && status >= 400 ? ` It asks for a wait of ${Math.ceil(retryAfterSeconds)} s.` : ''
   return (MEANINGS[status] ?? otherwise) + wait + serverWords((json as { message?: unknown } | null)?.message, key)
 }

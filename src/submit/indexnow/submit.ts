@@ -2,7 +2,7 @@ import type { Place } from '../../model/finding.ts'
 import { parseSite } from '../../model/site.ts'
 import type { SourceInput } from '../../model/source.ts'
 import { toSource } from '../../pipeline/to-source.ts'
-import { callApi, checkEndpoint, type Notify } from '../api.ts'
+import { callApi, endpointsOf, type Notify } from '../api.ts'
 import { checkKey, findKeyFile, isCoveredBy, keyFileUrls } from './key.ts'
 import { UrlList } from './list.ts'
 import { isTaken, meaningOf } from './replies.ts'
@@ -50,7 +50,7 @@ export async function submitIndexNow(source: SourceInput, options: IndexNowOptio
   const site = parseSite(options.site)
   const key = checkKey(options.key)
   const keyUrls = keyFileUrls(site, key, options.keyLocation)
-  const endpoint = checkEndpoint(options.endpoint ?? ENDPOINT, '--endpoint')
+  const endpoints = endpointsOf(options.endpoint, ENDPOINT)
   const list = new UrlList(site)
   await list.readFrom(toSource(source), options.encoding, notify)
 
@@ -68,7 +68,11 @@ export async function submitIndexNow(source: SourceInput, options: IndexNowOptio
     const urlList = urls.slice(sent, sent + URLS_PER_CALL)
     const body = JSON.stringify({ host: new URL(site.url).host, key, keyLocation: keyFile?.keyLocation, urlList })
     const headers = { 'content-type': 'application/json; charset=utf-8' }
-    const reply = await callApi({ method: 'POST', url: endpoint, headers, body }, notify)
+    const reply = await callApi({ method: 'POST', url: endpoints[0] as string, headers, body }, notify)
+    if (reply.status === 404 && sent === 0 && endpoints.length > 1) {
+      endpoints.shift()
+      continue
+    }
     const status = reply.status ?? null
     const range = { first: urlList[0] as string, last: urlList.at(-1) as string }
     calls.push({ urls: urlList.length, ...range, status, meaning: meaningOf(reply, key) })
@@ -78,5 +82,6 @@ export async function submitIndexNow(source: SourceInput, options: IndexNowOptio
 
   const { read, duplicate, refused, refusals } = list
   const counts = { read, sent, notSent: urls.length - sent, duplicate, refused }
+  const endpoint = endpoints[0] as string
   return { version: 1, endpoint, dryRun, urls: counts, calls, refusals, notSent: urls.slice(sent) }
 }

@@ -14,9 +14,9 @@ import { totalsOf } from './totals.ts'
 
 /** Compares Search Console's counts with the live files. */
 export async function status(options: GoogleOptions): Promise<StatusReport> {
-  const { target, endpoint, properties, sitemap, notify } = await openJob(options)
+  const { target, addresses, sitemap, notify } = await openJob(options)
   const credentials = await signIn('webmasters.readonly', notify)
-  const searchConsole = new SearchConsole(endpoint, properties, credentials, notify)
+  const searchConsole = new SearchConsole(addresses, credentials, notify)
   const inProperty = await searchConsole.list()
   const submitted = inProperty.filter(({ url }) => isOnSite(url, target))
 
@@ -39,7 +39,7 @@ export async function status(options: GoogleOptions): Promise<StatusReport> {
   return {
     version: 1,
     site: target.site.url,
-    property: searchConsole.property,
+    property: searchConsole.address.property,
     complete: !files.some(({ isTransient }) => isTransient),
     passed: !sitemaps.some(({ state }) => state === 'gap') && files.every((file) => !file.problem || file.isTransient),
     urls: totalsOf(tops, sitemaps),
