@@ -79,11 +79,20 @@ test.each([[null], [undefined], [''], ['..'], [Number.NaN], [{ slug: 'wrong key'
 test.each([
   [{ '/blog/[slug]': [] }, 'Did you mean `/[locale]/blog/[slug]`?'],
   [{ slug: ['a'] }, 'could mean /[locale]/blog/[slug] or /docs/[slug]'],
+  [{ '[slug]': ['a'] }, 'could mean /[locale]/blog/[slug] or /docs/[slug]'],
   [{ locale: 'en' }, 'must be a list'],
+  [() => [{ slug: 'a' }], 'must be an object keyed by route'],
+  [[{ slug: 'a' }], 'must be an object keyed by route'],
   [{ locale: ['en'], '/[locale]': ['fr'] }, 'a second time'],
   [{ '/docs': ['a'] }, 'no dynamic segment'],
 ])('the params %o are refused', async (params, message) => {
   await expect(withParams(['/[locale]/blog/[slug]', '/docs/[slug]'], params)).rejects.toThrow(message)
+})
+
+test("a key may be a segment's folder name", async () => {
+  const params = { '[id]': ['a'], '/u/[id]': ['b'], '[...path]': ['c/d'] }
+  const { paths } = await withParams(['/[id]', '/u/[id]', '/docs/[...path]'], params)
+  expect(paths.sort()).toEqual(['/a', '/docs/c/d', '/u/b'])
 })
 
 test('a function that fails names its route', async () => {

@@ -23,13 +23,19 @@ export type RouteParams = Readonly<Record<string, RouteValues | false | 'todo'>>
 export type ResolvedParams = ReadonlyMap<string, RouteParams[string]>
 
 export function resolveParams(params: RouteParams, routes: readonly Route[]): ResolvedParams {
+  if (typeof params !== 'object' || isList(params)) {
+    throw new UsageError("nextRoutes: `params` must be an object keyed by route, as { '/blog/[slug]': ['a', 'b'] }.")
+  }
   const resolved = new Map<string, RouteParams[string]>()
   for (const [key, values] of Object.entries(params)) {
     const folder = folderOf(key, routes)
     if (resolved.has(folder)) throw keyError(key, `gives ${folder} a second time. Keep one.`)
     if (values !== false && values !== 'todo') {
       if (typeof values !== 'function' && !isList(values)) {
-        throw keyError(key, "must be a list of values, a function that gives one, false or 'todo'.")
+        throw keyError(
+          key,
+          "must be a list, as ['a', 'b'] or [{ slug: 'a' }], a function that gives one, false or 'todo'.",
+        )
       }
       if (parametersOf(folder).length === 0) throw keyError(key, 'has no dynamic segment to give values to.')
     }
@@ -46,9 +52,10 @@ function folderOf(key: string, routes: readonly Route[]): string {
   const pages = routes.filter(({ excludedAs }) => excludedAs === undefined)
   const named = pages
     .flatMap(({ pattern }) => parametersOf(pattern))
-    .filter(({ name }) => name === key)
+    .filter(({ name, folder }) => name === key || folder.slice(folder.lastIndexOf('/') + 1) === key)
     .map(({ folder }) => folder)
-  const [only, ...others] = new Set(named)
+  // `[locale]` is also the path of a folder at the top, which then is meant.
+  const [only, ...others] = named.includes(`/${key}`) ? [`/${key}`] : new Set(named)
   if (others.length > 0) {
     throw keyError(key, `could mean ${[only, ...others].join(' or ')}. Use each of those as a key.`)
   }
