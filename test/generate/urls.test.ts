@@ -22,6 +22,7 @@ describe('a URL is resolved, encoded and escaped exactly once', () => {
     ['/a|b^[c]?d={e}', '/a%7Cb%5E%5Bc%5D?d=%7Be%7D'],
     ['/a/../b/./c', '/b/c'],
     ['a/b', '/a/b'],
+    ['wiki/Help:Contents', '/wiki/Help:Contents'],
     ['about.html', '/about.html'],
     ['v1.2/notes', '/v1.2/notes'],
     ['  /padded \r', '/padded'],
@@ -66,15 +67,23 @@ test('entries, children and the index are all under the base path', async () => 
   expect(report.index).toBe(`${SITE}/docs/sitemap.xml`)
 })
 
+test('a path that repeats a non-ASCII base path is noted, however it is spelled', async () => {
+  const { report } = await write({ site: `${SITE}/größe`, source: ['/größe/a', '/gr%C3%B6%C3%9Fe/b', '/c'] })
+  expect(report.notes.join()).toContain('2 paths already started with it')
+})
+
 test.each([
   ...['None', 'undefined/a', 'null', 'other.com/a', 'My site map', 'Pages:', '#N/A', '#top', '../up'].map((loc) => [
     loc,
     'loc-invalid',
   ]),
-  ...['mailto:a@example.com', 'a@example.com', 'javascript:void(0)', 'ftp://example.com/a'].map((loc) => [
-    loc,
-    'loc-invalid',
-  ]),
+  ...[
+    'mailto:a@example.com',
+    'a@example.com',
+    'javascript:void(0)',
+    'en/https://example.org/a',
+    'ftp://example.com/a',
+  ].map((loc) => [loc, 'loc-invalid']),
   ...['https:/example.com/a', 'C:\\site\\a.html', '/a\n/b', '/gr\ufffd\ufffde', '/\ud800'].map((loc) => [
     loc,
     'loc-invalid',

@@ -73,6 +73,7 @@ test("rows on the site's www twin are refused by name", async () => {
 
 test.each([
   ['Meta Robots 1', ['max-image-preview:none', 'bingbot: noindex'], ['none', 'googlebot: noindex']],
+  ['Indexable Status', ['Indexable', 'Indexable'], ['Not Indexable']],
   ['Indexable', ['t', 'WAHR'], ['f', 'N', 'FALSCH', 'FAUX']],
   [
     'Canonical Link Element 1',
@@ -95,6 +96,14 @@ test.each([
   ['posts.json', '[{"link":"/a","modified":"2024-03-04T10:00:00","modified_gmt":"2024-03-04T09:00:00"}]'],
 ])("WordPress's two dates in %s are one", async (name, content) => {
   expect((await readList(name, content)).entries).toEqual(['/a 2024-03-04'])
+})
+
+test.each([
+  ['wordpress.json', '[{"link":"/a","_links":{"self":[{"href":"/wp-json/wp/v2/posts/1"}]}}]', 0],
+  ['powershell.txt', '\r\nUrl   \r\n---   \r\n/a    \r\n\r\n', 0],
+  ['analytics.csv', '# Landing page\n\nLanding page + query string,Sessions\n,104,Grand total\n/a,100\n(not set),4', 2],
+])('%s gives its one page', async (name, content, invalid) => {
+  expect(await readList(name, content)).toMatchObject({ entries: ['/a'], urls: { invalid } })
 })
 
 test('a language whose first translation comes late in the table is read', async () => {

@@ -10,6 +10,13 @@ const LONGEST_DATE = 100
 const TIME =
   /(?:t|,? (?:at )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([ap]m)? ?(z|(?:gmt|utc)? ?[+-]\d\d?(?::?\d\d)?|[a-z]{2,4})?(?: \(.*\))?$/
 
+// NAME is the name of a month.
+const YEAR_MONTH_DAY = /^(\d{4})[-/.] ?(\d\d?)[-/.] ?(\d\d?)\.?$/
+const DAY_NAME_YEAR = /^(\d\d?)(?:st|nd|rd|th|er|\.)?[ /-]?(?:of |de )?(\p{L}+)\.?,?[ /-]?(?:de )?(\d{4}|\d\d)$/u
+const NAME_DAY_YEAR = /^(\p{L}+)\.?[ /-](\d\d?)(?:st|nd|rd|th)?(?:,|,? |[/-])(\d{4})$/u
+const YEAR_NAME_DAY = /^(\d{4})[ /-](\p{L}+)\.?[ /-](\d\d?)$/u
+const TWO_NUMBERS_YEAR = /^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)$/
+
 const RESPELLINGS: [spelling: RegExp, common: string][] = [
   [/[\u2010-\u2013\u2212]/g, '-'],
   [/^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /, ''],
@@ -21,6 +28,8 @@ const RESPELLINGS: [spelling: RegExp, common: string][] = [
   [/\[[\w/+-]+\]$|(?<=[+-]\d{4}) [a-z]{3,5}$/, ''],
   // `date` gives the zone before the year, and git after it.
   [/^([a-z]+ \d\d?) (\d\d:\d\d:\d\d(?: [a-z]+| [+-]\d{4})?) (\d{4})/, '$1 $3 $2'],
+  // JSON from .NET and Windows PowerShell.
+  [/^\/date\((\d{13})(?:[+-]\d{4})?\)\/$/, '$1'],
   // Web servers' logs.
   [/^(\d\d\/[a-z]{3}\/\d{4}):/, '$1 '],
 ]
@@ -60,17 +69,15 @@ function convert(text: string, format: DateFormat): string | undefined {
 }
 
 function dayOf(text: string, format: DateFormat): string | undefined {
-  const yearFirst = /^(\d{4})[-/.] ?(\d\d?)[-/.] ?(\d\d?)\.?$/.exec(text) ?? /^(\d{4})(\d\d)(\d\d)$/.exec(text)
+  const yearFirst = YEAR_MONTH_DAY.exec(text) ?? /^(\d{4})(\d\d)(\d\d)$/.exec(text)
   if (yearFirst) return isoDay(yearFirst[1], yearFirst[2], yearFirst[3])
-  const dayFirst = /^(\d\d?)(?:st|nd|rd|th|er|\.)?[ /-]?(?:of |de )?(\p{L}+)\.?,?[ /-]?(?:de )?(\d{4}|\d\d)$/u.exec(
-    text,
-  )
+  const dayFirst = DAY_NAME_YEAR.exec(text)
   if (dayFirst) return isoDay(dayFirst[3], monthOf(dayFirst[2]), dayFirst[1])
-  const monthFirst = /^(\p{L}+)\.?[ /-](\d\d?)(?:st|nd|rd|th)?(?:,|,? |[/-])(\d{4})$/u.exec(text)
+  const monthFirst = NAME_DAY_YEAR.exec(text)
   if (monthFirst) return isoDay(monthFirst[3], monthOf(monthFirst[1]), monthFirst[2])
-  const yearThenName = /^(\d{4})[ /-](\p{L}+)\.?[ /-](\d\d?)$/u.exec(text)
+  const yearThenName = YEAR_NAME_DAY.exec(text)
   if (yearThenName) return isoDay(yearThenName[1], monthOf(yearThenName[2]), yearThenName[3])
-  const [, first, second, year] = /^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)$/.exec(text) ?? []
+  const [, first, second, year] = TWO_NUMBERS_YEAR.exec(text) ?? []
   if (year === undefined) return undefined
   const order = format ?? (year.length === 4 ? onlyOrder(Number(first), Number(second)) : undefined)
   return order && (order === 'dmy' ? isoDay(year, second, first) : isoDay(year, first, second))

@@ -9,7 +9,7 @@ export class Misshapen {
 
 export type Fields = Record<string, unknown>
 
-export interface Vocabulary {
+interface Vocabulary {
   /** What the object is called in messages. */
   readonly what: string
   readonly names: readonly string[]
@@ -30,7 +30,9 @@ export function fieldReader({ what, names, synonyms = {}, refused = {} }: Vocabu
 
   /** The key itself when nothing is to be done about it, and '' when it is refused. */
   function nameOf(key: string): string {
-    const name = ownNames.get(fold(key)) ?? (refusals.has(fold(key)) ? '' : key)
+    // A key such as WordPress's `_links` is an API's own bookkeeping.
+    const isRefused = refusals.has(fold(key)) && !key.startsWith('_')
+    const name = ownNames.get(fold(key)) ?? (isRefused ? '' : key)
     if (nameByKey.size < MOST_REMEMBERED_KEYS) nameByKey.set(key, name)
     return name
   }

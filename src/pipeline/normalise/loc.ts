@@ -1,6 +1,6 @@
 import type { Settings } from '../../config/settings.ts'
 import { type ParsedUrl, parseSpelledUrl, parseUrl } from '../../model/url.ts'
-import { encodeUrl, withoutRawCharacters } from '../../model/url-encoding.ts'
+import { decodePath, encodeUrl, withoutRawCharacters } from '../../model/url-encoding.ts'
 import type { Repairs } from './repairs.ts'
 
 const SLASH = 0x2f
@@ -12,12 +12,16 @@ const INVISIBLE_EDGES = /^[\u200b\u200e\u200f\u2060]|[\u200b\u200e\u200f\u2060]$
 const UNSET_VALUE = /^(?:none|undefined|null|nil|nan|true|false|n\/a|na)(?:[/?]|$)/i
 // A slash-less path is taken only when it looks like one: no blanks, scheme, quotes or list punctuation.
 const BARE_PATH = /^(?:\.\/)?(?:[\p{L}\p{N}_%~@]|\?\w)[^\s:"<>|,;\\]*$/u
+// As in `wiki/Help:Contents`. After a slash, a colon ends no scheme.
+const COLON_IN_NAME = /(?<=[\p{L}\p{N}]):(?=[\p{L}\p{N}])/gu
 const BROKEN_SCHEME = /^https?\/\//i
 const HOST_NAME = /^[^/?#]*\.(?:\p{L}{2,}|xn--[\w-]+)(?=[/?#]|$)|^\d+(?:\.\d+){3}(?=[/?#]|$)|^localhost(?=\/|$)/iu
 const FILE_NAME =
   /^[^/?#@]*\.(?:x?html?|shtml|php|aspx?|jsp|cfm|pdf|txt|xml|json|png|jpe?g|gif|webp|avif|svg|mp4|webm)(?=[?#]|$)/i
 // What `encodeURI` spells as `new URL` would: letters of any script, but no blanks, controls or split accents.
 const RAW_LETTERS = /^[\w.~:/?&=\u00c0-\u02ff\u0370-\u1fff\u3041-\u3098\u30a1-\ud7a3-]+$/
+const SPLIT_ACCENT = /[\u0300-\u036f\u3099\u309a]/
+const HAS_USER_NAME = /^(?:https?:)?[/\\]{2}[^/?#\\]*@/i
 const HAS_FILE_ENDING = /\.[a-z][a-z0-9]{1,4}$/i
 
 /** Resolves what users give as a URL against the site, and encodes it exactly once. */
@@ -26,11 +30,13 @@ export class LocResolver {
   private readonly repairs: Repairs
   /** The site's URL without its last slash. */
   private readonly root: string
+  private readonly decodedBasePath: string
 
   constructor(settings: Settings, repairs: Repairs) {
     this.settings = settings
     this.repairs = repairs
     this.root = settings.site.url.slice(0, -1)
+    this.decodedBasePath = decodePath(settings.site.basePath)
   }
 
   /** Undefined when the text is plainly no URL or path. */
@@ -59,13 +65,13 @@ export class LocResolver {
   private respelledPage(text: string): ParsedUrl | undefined {
     const absolute = this.absolute(text)
     if (absolute?.includes('#')) this.repairs.note('fragment', text)
-    if (absolute !== undefined && /[\u0300-\u036f\u3099\u309a]/.test(absolute)) this.repairs.note('split-accent', text)
+    if (absolute !== undefined && SPLIT_ACCENT.test(absolute)) this.repairs.note('split-accent', text)
     return absolute === undefined ? undefined : parseUrl(absolute)
   }
 
   private absolute(given: string): string | undefined {
     const text = unescaped(given.trim().replace(INVISIBLE_EDGES, ''))
-    if (LOST_CHARACTER.test(text) || /^(?:https?:)?[/\\]{2}[^/?#\\]*@/i.test(text)) return undefined
+    if (LOST_CHARACTER.test(text) || HAS_USER_NAME.test(text)) return undefined
     if (/^https?:\/\//i.test(text)) return text
     const { origin } = this.settings.site
     const [scheme, host] = origin.split('//') as [string, string]
@@ -77,7 +83,8 @@ export class LocResolver {
 
   private underBase(path: string): string {
     const { basePath } = this.settings.site
-    if (basePath !== '/' && path.startsWith(basePath)) this.repairs.note('base-path-twice', path)
+    const isRepeated = basePath !== '/' && (path.startsWith(basePath) || path.startsWith(this.decodedBasePath))
+    if (isRepeated) this.repairs.note('base-path-twice', path)
     return this.root + path
   }
 
@@ -93,7 +100,8 @@ export class LocResolver {
 }
 
 function isBarePath(text: string): boolean {
-  if (!BARE_PATH.test(text) || UNSET_VALUE.test(text) || BROKEN_SCHEME.test(text)) return false
+  const withoutColons = text.replace(/\/.*/s, (rest) => rest.replace(COLON_IN_NAME, ''))
+  if (!BARE_PATH.test(withoutColons) || UNSET_VALUE.test(text) || BROKEN_SCHEME.test(text)) return false
   return !HOST_NAME.test(text) || FILE_NAME.test(text)
 }
 

@@ -6,6 +6,7 @@ import { isUrlName, looksLikeDate, looksLikeUrl } from './names.ts'
 export const SEPARATOR_LINE = /^"?sep=(.)"?[\s,;]*$/i
 
 const DELIMITERS = ['\t', ';', ',', '|']
+const CELL_OF_ITS_OWN = /^(?:(?:hour|dai|week|month|year)ly$|\/|https?:\/\/|text\/html)|\S \S/i
 const SAMPLE_LINES = 200
 
 /** What separates the columns, or false when each line is one URL. A URL may hold any delimiter but a tab. */
@@ -69,7 +70,6 @@ function hasColumns({ delimiter, above, data }: Split, expectsColumns: boolean):
 }
 
 function cannotBeOneUrl([first = '', ...rest]: string[]): boolean {
-  const isOtherCell = (cell: string): boolean =>
-    looksLikeDate(cell) || /^(?:(?:hour|dai|week|month|year)ly$|\/|https?:\/\/|text\/html)|\S \S/i.test(cell)
+  const isOtherCell = (cell: string): boolean => looksLikeDate(cell) || CELL_OF_ITS_OWN.test(cell)
   return !looksLikeUrl(first) || rest.some(isOtherCell) || rest.every((cell) => cell === '')
 }

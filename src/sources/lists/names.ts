@@ -11,6 +11,8 @@ const URL_NAMES = [
   /^(?:loc|urls?|urlloc)$/,
   /^(?:address(?:es)?|adresse|dirección|indirizzo|(?:page|full|site|web)(?:urls?|address)|toppages|permalinks?|uris?)$/,
   /^(?:links?|href|location|pages?|landingpages?|(?:page|url)?paths?|pathname|routes?|slugs?|canonical(?:url)?)$/,
+  // Google Analytics.
+  /^(?:(?:landingpage|pagepath)(?:querystring)?(?:andscreenclass)?|pagelocation)$/,
 ]
 
 export const LASTMOD_NAMES =
@@ -44,8 +46,9 @@ export function looksLikeBarePath(value: string): boolean {
   return /^(?:[a-z][\w.-]*\/\S*|[\w-]+\.html?)$/.test(value)
 }
 
+const DAY_IN_NUMBERS = /^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2})(?:$|[T, ])/i
+const DAY_WITH_MONTH_NAME = /^(?:\w+,? )?(?:\d\d?[ -][a-z]{3,9}|[a-z]{3,9}\.? \d\d?),?[ -]\d{4}(?:$|[T, ])/i
+
 export function looksLikeDate(value: string): boolean {
-  return /^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}|(?:\w+,? )?(?:\d\d?[ -][a-z]{3,9}|[a-z]{3,9}\.? \d\d?),?[ -]\d{4})(?:$|[T, ])/i.test(
-    value,
-  )
+  return DAY_IN_NUMBERS.test(value) || DAY_WITH_MONTH_NAME.test(value)
 }

@@ -10,6 +10,8 @@ import { decoderFor } from './text.ts'
 
 const GZIP_START = '1f8b'
 const ZIP_START = '504b0304'
+const BLANK_OR_COMMENT = /^\s*(?:$|#|```)/
+const JSON_START = /^\s*(?:\{|\[\s*(?:$|["{[\]]))/
 
 const REASONS: Record<string, string> = {
   ENOENT: 'there is no such file. Check the path, which starts from the working folder',
@@ -49,7 +51,7 @@ export async function recognise(list: List): Promise<{ ending: ListEnding | '.xm
   const unread = { ...list, bytes: whole }
   if (start.toString('hex', 0, 4) === ZIP_START) return { ending: '.xlsx', list: unread }
   const text = decoderFor(list, false).decode(start)
-  const first = text.split(/[\r\n]/).find((line) => !/^\s*(?:$|#|```)/.test(line)) ?? ''
+  const first = text.split(/[\r\n]/).find((line) => !BLANK_OR_COMMENT.test(line)) ?? ''
   if (/^\s*</.test(first)) return { ending: '.xml', list: unread }
-  return { ending: /^\s*(?:\{|\[\s*(?:$|["{[\]]))/.test(first) ? '.json' : '.csv', list: unread }
+  return { ending: JSON_START.test(first) ? '.json' : '.csv', list: unread }
 }

@@ -7,6 +7,8 @@ import { lengthReaches, peek } from './peek.ts'
 const SAMPLE_LENGTH = 65_536
 /** Each part becomes a batch: small enough to be freed before the collector has to move it. */
 const PART_BYTES = 131_072
+const ENCODING_FIX =
+  'Save it as UTF-8, or name its encoding: --encoding windows-1252 for a plain CSV from Excel in western languages, or --encoding utf-16le for its "Unicode Text" and what Windows PowerShell writes with >.'
 
 /** Whole lines, without their line ends. */
 export interface Lines {
@@ -35,8 +37,7 @@ async function* textOf(list: List): AsyncGenerator<string> {
     try {
       return decoder.decode(bytes, { stream: bytes !== undefined })
     } catch {
-      const fix = 'Save it as UTF-8, or name its encoding with --encoding, such as windows-1252 or utf-16le.'
-      throw listError(list, undefined, `This is not ${decoder.encoding.toUpperCase()} text. ${fix}`)
+      throw listError(list, undefined, `This is not ${decoder.encoding.toUpperCase()} text. ${ENCODING_FIX}`)
     }
   }
   let endedInReturn = false

@@ -5,12 +5,12 @@ import { type Column, cellOf, mostly, type Row } from './row.ts'
 
 const STATUS_NAMES = /^(?:http)?(?:status|statuscode|responsecode)$|^httpcode$|^codehttp$|^códigoderespuesta$/
 const TYPE_NAMES = /^(?:content|contenttype|mime|mimetype|type|inhaltstyp|typedecontenu|tipodecontenido)$/
-const INDEXABLE_NAMES = /^(?:indexability|(?:is)?indexable(?:page)?|indexierbarkeit|indexabilité|indexabilidad)$/
+const INDEXABLE_NAMES = /^(?:indexability|(?:is)?indexable(?:page|status)?|indexierbarkeit|indexabilité|indexabilidad)$/
 const ROBOTS_NAMES = /^(?:metarobots|xrobotstag|robots)\d*$/
 // Spreadsheets translate FALSE, and PostgreSQL writes `f`.
 const NOT_INDEXABLE = /^(?:no|nicht|nein|fals|faux|0|[fn]$)/i
 
-export interface CrawlColumns {
+interface CrawlColumns {
   /** Whether the table is a crawler's export. */
   readonly isCrawl: boolean
   /** Why the row's URL has no place in a sitemap, as a key of the ledger. */
@@ -23,7 +23,8 @@ export function crawlColumns(columns: readonly Column[]): CrawlColumns {
   const unnamed = named(/^$/)
   const type = [...named(TYPE_NAMES), ...unnamed].find((column) => mostly(column, isMediaType))
   const indexable =
-    named(INDEXABLE_NAMES)[0] ?? unnamed.find((column) => mostly(column, (value) => /^(non-)?indexable$/i.test(value)))
+    named(INDEXABLE_NAMES)[0] ??
+    unnamed.find((column) => mostly(column, (value) => /^(?:no[nt][ -])?indexable$/i.test(value)))
   const status = [...named(STATUS_NAMES), ...(type ? unnamed : [])].find((column) =>
     mostly(column, (value) => /^[1-5]\d\d\b/.test(value) || (value === '0' && /code/i.test(column.name))),
   )

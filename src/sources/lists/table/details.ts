@@ -3,7 +3,7 @@ import { type List, listError } from '../list.ts'
 import { LASTMOD_NAMES, looksLikeDate, looksLikeUrl, plainName, withoutUtcTwins } from '../names.ts'
 import { type Column, cellOf, labelOf, mostly, type Row } from './row.ts'
 
-export interface TableEntry {
+interface TableEntry {
   loc: string
   lastmod?: string
   changefreq?: string
@@ -13,7 +13,13 @@ export interface TableEntry {
 }
 
 const CHANGEFREQ_NAMES = /^(?:change|update)?freq(?:uency)?$/
+const IMAGE_NAMES = /^(?:featured|main)?(?:image|img|photo)s?\d*(?:urls?|loc|src|link)?\d*$/
+const LANGUAGE_NAMES =
+  /^((?:hreflang|alternate)[\s:_=([-]+)?(x-default|[a-z]{2}(?:[-_][a-z]{4})?(?:[-_][a-z]{2})?)[)\]]?$/i
 const UNREAD_NAMES = /^(?:date|datum|alternates?|hreflangs?|videos?|news|video.*(?:url|loc))$/
+const PRIORITY = /^(?:0?[.,]\d+|[01]|1[.,]0+)$/
+const IMAGE_FILE = /\.(?:jpe?g|png|gif|webp|avif|svg)(?:$|\?)/i
+const BETWEEN_IMAGES = /[\n|]|[,;\s](?=https?:\/\/)|(?<=\s|\.\w{3,4}[,;])(?=\/)/
 
 /** Reads what the other columns say about a page. A crawler's "Last Modified" is an HTTP header and is passed over. */
 export function detailsReader(
@@ -68,30 +74,27 @@ function isFrequency(value: string): boolean {
 }
 
 function holdsPriorities({ values }: Column): boolean {
-  return values.every((value) => /^(?:0?[.,]\d+|[01]|1[.,]0+)$/.test(value)) && values.some((value) => value.length > 1)
+  return values.every((value) => PRIORITY.test(value)) && values.some((value) => value.length > 1)
 }
 
 export function isImageColumn(column: Column): boolean {
-  const isFile = (value: string): boolean => /\.(?:jpe?g|png|gif|webp|avif|svg)(?:$|\?)/i.test(value)
+  const isFile = (value: string): boolean => IMAGE_FILE.test(value)
   if (column.name === '') return mostly(column, (value) => looksLikeUrl(value) && isFile(value))
-  const isNamed = /^(?:featured|main)?(?:image|img|photo)s?\d*(?:urls?|loc|src|link)?\d*$/.test(plainName(column.name))
+  const isNamed = IMAGE_NAMES.test(plainName(column.name))
   return isNamed && (column.values.length === 0 || mostly(column, (value) => looksLikeUrl(value) || isFile(value)))
 }
 
 /** A comma or a space divides only where a new URL starts, since an image's URL may hold either. */
 function imagesIn(cell = ''): string[] {
   return cell
-    .split(/[\n|]|[,;\s](?=https?:\/\/)|(?<=\s|\.\w{3,4}[,;])(?=\/)/)
+    .split(BETWEEN_IMAGES)
     .map((image) => image.trim().replace(/[,;]$/, ''))
     .filter(Boolean)
 }
 
 /** The language of a column such as `hreflang:fr`, or of one called `fr-CA` that holds URLs. */
 export function languageOf(column: Column): string | undefined {
-  const [, prefix, code] =
-    /^((?:hreflang|alternate)[\s:_=([-]+)?(x-default|[a-z]{2}(?:[-_][a-z]{4})?(?:[-_][a-z]{2})?)[)\]]?$/i.exec(
-      column.name,
-    ) ?? []
+  const [, prefix, code] = LANGUAGE_NAMES.exec(column.name) ?? []
   if (prefix !== undefined) return code
   // As headers, these words are far likelier than Indonesian and Tongan.
   return code && !/^(?:id|to)$/i.test(code) && mostly(column, looksLikeUrl) ? code : undefined

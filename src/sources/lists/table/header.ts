@@ -32,6 +32,12 @@ export function findHeader(list: List, rows: readonly Row[]): Row | undefined {
   )
 }
 
+/** PowerShell and database shells draw a line of dashes under the header. */
+export function underlineOf(header: Row | undefined, rows: readonly Row[]): Row | undefined {
+  const next = header && rows[rows.indexOf(header) + 1]
+  return next && /^--[-+\s]*$/.test(next.cells.join('').trim()) ? next : undefined
+}
+
 /** The line on which the data starts. Only titles and comments may come before it. */
 export function dataStart(header: Row | undefined, rows: readonly Row[]): number {
   if (!header) return rows.find((row) => holdsUrl(row) && !isComment(row))?.line ?? 0

@@ -5,7 +5,7 @@ import { looksLikeUrl } from '../names.ts'
 import { lengthReaches, peek } from '../peek.ts'
 import { crawlColumns } from './crawl.ts'
 import { detailsReader } from './details.ts'
-import { dataStart, findHeader, holdsUrl, isTitle } from './header.ts'
+import { dataStart, findHeader, holdsUrl, isTitle, underlineOf } from './header.ts'
 import { moreThanUrlProblem, strayWordProblem, strayWordTest } from './not-a-path.ts'
 import { cellOf, columnsOf, isBlank, isComment, type Row } from './row.ts'
 import { findUrlColumn } from './url-column.ts'
@@ -39,9 +39,11 @@ async function* withoutBlanks(blocks: AsyncIterable<Row[]>): AsyncGenerator<Row[
 /** Gives each row's item, or undefined for a title, a header or a comment. */
 function rowReader(list: List, sample: readonly Row[]): (row: Row) => unknown {
   const header = findHeader(list, sample)
+  const underline = underlineOf(header, sample)
   const start = dataStart(header, sample)
-  const data = sample.filter((row) => row.line >= start && row !== header && (!isComment(row) || holdsUrl(row)))
-  if (sample.every((row) => row === header || (isComment(row) && row.cells.length === 1))) return () => undefined
+  const isHeading = (row: Row): boolean => row === header || row === underline
+  const data = sample.filter((row) => row.line >= start && !isHeading(row) && (!isComment(row) || holdsUrl(row)))
+  if (sample.every((row) => isHeading(row) || (isComment(row) && row.cells.length === 1))) return () => undefined
   const width = widthOf(header, data)
   const columns = columnsOf(
     header,
@@ -59,7 +61,7 @@ function rowReader(list: List, sample: readonly Row[]): (row: Row) => unknown {
     // In a first column that is not the URL's, `#fff` is a value.
     if (isComment(row) && (urls.index === 0 || cellOf(row, urls.index) === '' || /^# /.test(cellOf(row, 0))))
       return true
-    if (row === header || row.cells.map((cell) => cell.trim()).join() === headerText) return true
+    if (isHeading(row) || row.cells.map((cell) => cell.trim()).join() === headerText) return true
     if (row.line >= start || !isTitle(row, urls, header !== undefined)) return false
     if (!header) list.note(`${list.name}:${row.line}: ${quote(row.cells.join(' ').trim())} is read as a title.`)
     return true
