@@ -1,4 +1,5 @@
 import { resolveSettings } from '../config/settings.ts'
+import { untilAborted } from '../model/deadline.ts'
 import { type DataError, isMapwrightError } from '../model/errors.ts'
 import { Build } from './build.ts'
 import { ChildWriter } from './child-writer.ts'
@@ -88,15 +89,4 @@ async function selectionOf(run: Run, local: Previous | undefined): Promise<Selec
   const only = [run.options.only ?? []].flat()
   if (only.length === 0) return { rebuilt: run.settings.groups, kept: [] }
   return (await import('./previous/kept-groups.ts')).selectGroups(run, only, local)
-}
-
-function untilAborted<Result>(work: () => Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
-  signal?.throwIfAborted()
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal?.reason)
-    signal?.addEventListener('abort', abort)
-    work()
-      .then(resolve, reject)
-      .finally(() => signal?.removeEventListener('abort', abort))
-  })
 }

@@ -10,20 +10,31 @@ export async function withDeadline<Result>(
 ): Promise<Result> {
   const clock = new AbortController()
   const signal = outer ? AbortSignal.any([outer, clock.signal]) : clock.signal
-  signal.throwIfAborted()
   const timer = setTimeout(
     () => clock.abort(new Error(`no answer within ${formatNumber(milliseconds / 1000)} s`)),
     milliseconds,
   )
+  try {
+    return await untilAborted(() => work(signal), signal)
+  } finally {
+    clearTimeout(timer)
+  }
+}
+
+/** Rejects as soon as `signal` aborts, without waiting for `work`. */
+export async function untilAborted<Result>(
+  work: () => Result | PromiseLike<Result>,
+  signal: AbortSignal | undefined,
+): Promise<Result> {
+  signal?.throwIfAborted()
   let stop = (): void => {}
   try {
     return await new Promise<Result>((resolve, reject) => {
-      stop = () => reject(signal.reason)
-      signal.addEventListener('abort', stop)
-      Promise.resolve(work(signal)).then(resolve, reject)
+      stop = () => reject(signal?.reason)
+      signal?.addEventListener('abort', stop)
+      Promise.resolve(work()).then(resolve, reject)
     })
   } finally {
-    clearTimeout(timer)
-    signal.removeEventListener('abort', stop)
+    signal?.removeEventListener('abort', stop)
   }
 }

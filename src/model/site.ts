@@ -1,6 +1,9 @@
 import { UsageError } from './errors.ts'
 import { encodeUrl } from './url-encoding.ts'
 
+const UNSET_HOST = /^null$|^undefined\.|undefined$/
+const UNSET_BASE_PATH = /\/(?:undefined|null)\/*$/
+
 /** The public address of a site. */
 export interface Site {
   /** Origin and base path, ending in a slash. */
@@ -23,7 +26,7 @@ export function parseSite(input: string | URL | undefined): Site {
   if (url.username || url.password) {
     throw new UsageError('The site URL holds a user name or password. Give the public URL alone.')
   }
-  if (/^null$|^undefined\.|undefined$/.test(url.hostname) || /\/(?:undefined|null)\/*$/.test(url.pathname)) {
+  if (UNSET_HOST.test(url.hostname) || UNSET_BASE_PATH.test(url.pathname)) {
     throw new UsageError(`The site is "${text}", so a variable that holds part of it is not set. Set it.`)
   }
   if (url.search || url.hash || /\.(xml|gz|html?)$/i.test(url.pathname)) {

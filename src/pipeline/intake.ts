@@ -6,9 +6,9 @@ import { isStaleNews } from '../model/news.ts'
 import { type Batch, isItemMark } from '../model/source.ts'
 import type { ParsedUrl } from '../model/url.ts'
 import { RuleEngine, type Verdict } from '../rules/engine.ts'
-import type { EntryFacts, FileScope } from '../rules/events.ts'
 import { keepable } from '../rules/findings.ts'
 import { WRITING_RULES } from '../rules/writing-rules.ts'
+import { CurrentEntry } from './current-entry.ts'
 import { type Exclusion, patternExclusion } from './exclusions.ts'
 import type { Ledger } from './ledger.ts'
 import { ListedUrls } from './listed-urls.ts'
@@ -19,27 +19,6 @@ const MOST_LISTED = 20
 
 export interface InvalidEntry extends Place {
   readonly rule: string
-}
-
-class CurrentEntry implements EntryFacts {
-  entry: Entry = { loc: '' }
-  url: ParsedUrl | undefined = undefined
-  alternateUrls: readonly (ParsedUrl | undefined)[] = []
-  time = Number.NaN
-  batch: Batch | undefined = undefined
-  index = 0
-  isRefused = false
-  readonly file: FileScope
-
-  constructor({ site }: Settings) {
-    // Every file is written beside the index, so all have one scope.
-    this.file = { id: 0, origin: site.origin, folder: site.url, isAnnounced: false, isVouchedForBy: () => false }
-  }
-
-  place(): Place {
-    const place = (this.batch as Batch).placeOf(this.index)
-    return { file: place.file, line: place.line, column: place.column, loc: this.entry.loc }
-  }
 }
 
 /** Decides what becomes of each item: written, duplicate, excluded or invalid. */

@@ -43,7 +43,7 @@ export function frameOf(settings: Settings, group: Group, name: string, uses: nu
   return { start: urlsetStart(mark, uses), end: URLSET_END }
 }
 
-export interface ChildSink<Content extends Body> {
+interface ChildSink<Content extends Body> {
   createBody(): Content
   /** `isLast` marks the children that were still open when the group ended. */
   complete(child: Child<Content>, isLast: boolean): void

@@ -4,7 +4,7 @@ import { escapeXml } from './escape.ts'
 const XML_NAMESPACE = 'http://www.w3.org/XML/1998/namespace'
 
 /** An element of an extension whose prefix the root declares. */
-export interface Prefix {
+interface Prefix {
   readonly prefix: string
   readonly namespace: string
 }

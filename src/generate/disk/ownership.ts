@@ -12,7 +12,7 @@ export interface HashedFile {
   readonly hash?: string
 }
 
-export type Owner =
+type Owner =
   { readonly is: 'nobody' | 'this-index' | 'another-tool' } | { readonly is: 'another-index'; readonly index: string }
 
 /**

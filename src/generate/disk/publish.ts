@@ -7,7 +7,7 @@ import { keepCopy } from './replaced.ts'
 
 const PARALLEL_SYNCS = 8
 
-export interface Publication {
+interface Publication {
   readonly out: string
   readonly workspace: string
   readonly ownership: Ownership

@@ -20,10 +20,10 @@ export interface Selection {
 export async function selectGroups(run: Run, only: readonly string[], local: Previous | undefined): Promise<Selection> {
   const { groups, out } = run.settings
   const names = groups.map(({ name }) => name).filter(Boolean)
-  for (const name of only.filter((name) => !names.includes(name))) {
-    throw new UsageError(
-      `There is no group "${name}".${nearName(name, names)} The groups are: ${names.join(', ') || 'none'}.`,
-    )
+  const unknown = only.find((name) => !names.includes(name))
+  if (unknown !== undefined) {
+    const known = names.length > 0 ? `The groups are: ${names.join(', ')}.` : '--only needs a config with named groups.'
+    throw new UsageError(`There is no group "${unknown}".${nearName(unknown, names)} ${known}`)
   }
   const rebuilt = groups.filter(({ name }) => only.includes(name))
   const others = groups.filter((group) => !rebuilt.includes(group))

@@ -85,11 +85,12 @@ export function normaliseVideo(value: unknown, values: Values): Video {
   }
 }
 
+const ISO_DURATION = /^PT(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?$/
+
 /** Players give fractions of a second, and structured data gives `PT1M30S`. */
 function wholeSeconds(duration: unknown): unknown {
   if (typeof duration === 'number') return Math.ceil(duration)
-  const [whole, hours = 0, minutes = 0, seconds = 0] =
-    /^PT(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?$/.exec(String(duration)) ?? []
+  const [whole, hours = 0, minutes = 0, seconds = 0] = ISO_DURATION.exec(String(duration)) ?? []
   return whole ? (Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds) : duration
 }
 

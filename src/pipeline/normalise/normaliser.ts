@@ -4,56 +4,12 @@ import { normaliseHreflang } from '../../model/language.ts'
 import { isItemMark } from '../../model/source.ts'
 import type { ParsedUrl } from '../../model/url.ts'
 import { withoutRawCharacters } from '../../model/url-encoding.ts'
-import { type Fields, fieldReader, isAbsent, listOf, Misshapen, wrongType } from './fields.ts'
+import { alternateFields, alternateList, fieldsOf } from './entry-fields.ts'
+import { type Fields, listOf, Misshapen } from './fields.ts'
 import { LocResolver } from './loc.ts'
 import { normaliseImage, normaliseNews, normaliseVideo } from './media.ts'
 import { Repairs } from './repairs.ts'
 import { urlText, Values } from './values.ts'
-
-const ALTERNATES = '`alternates: [{ hreflang, href }]`'
-
-const entryFields = fieldReader({
-  what: 'the item',
-  names: [
-    'loc',
-    'url',
-    'lastmod',
-    'lastModified',
-    'changefreq',
-    'priority',
-    'alternates',
-    'images',
-    'videos',
-    'news',
-    'foreign',
-  ],
-  synonyms: { changefrequency: 'changefreq' },
-  refused: {
-    links: ALTERNATES,
-    alternaterefs: ALTERNATES,
-    alternatives: ALTERNATES,
-    alternate: ALTERNATES,
-    alternatelinks: ALTERNATES,
-    alternateurls: ALTERNATES,
-    hreflangs: ALTERNATES,
-    'xhtml:link': ALTERNATES,
-    children: 'one entry for each page, in a flat list',
-    img: '`images`',
-    image: '`images`',
-    'image:image': '`images`',
-    video: '`videos`',
-    'video:video': '`videos`',
-    'news:news': '`news`',
-    lastmodiso: '`lastmod`',
-    lastmodfile: '`lastmod`, or gitLastmod()',
-  },
-})
-
-const alternateFields = fieldReader({
-  what: 'an alternate',
-  names: ['hreflang', 'href'],
-  synonyms: { lang: 'hreflang', url: 'href', loc: 'href' },
-})
 
 const BYTES_PROBLEM =
   'the item is bytes; to read a list, give a Node stream of bytes, as Readable.fromWeb(response.body)'
@@ -143,22 +99,4 @@ function checkIsOneUrl({ href, origin }: ParsedUrl): void {
   if (second > 0 && href.lastIndexOf('?', second) < 0) {
     throw new Misshapen(`${origin} stands in it twice; give one full URL or one path`)
   }
-}
-
-function fieldsOf(item: unknown): Fields {
-  if (typeof item === 'object' && item?.constructor === Object) return entryFields(item)
-  if (typeof item === 'string' || item instanceof URL) return { loc: item }
-  if (typeof item === 'object' && item !== null && !Array.isArray(item) && !(item instanceof Promise)) {
-    return entryFields(item)
-  }
-  throw wrongType('the item', item, 'one URL, path or entry object')
-}
-
-/** Next.js gives `{ languages: { de: url } }`. */
-function alternateList(value: unknown): unknown {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value
-  if ('hreflang' in value || value instanceof Set) return value
-  const languages = 'languages' in value ? (value.languages ?? {}) : value
-  const pairs = languages instanceof Map ? [...languages] : Object.entries(languages)
-  return pairs.flatMap(([hreflang, href]) => (isAbsent(href) ? [] : { hreflang, href }))
 }

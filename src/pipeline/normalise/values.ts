@@ -5,6 +5,8 @@ import type { LocResolver } from './loc.ts'
 import type { Repairs } from './repairs.ts'
 
 const FORBIDDEN_IN_XML = /[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|\p{Cs}/gu
+const DECIMAL_COMMA = /^(\d+),(\d{1,2}|\d+e.+)$/i
+const EXPONENT_OR_LONG_FRACTION = /^[\d.]+e[+-]?\d+$|^\d\.\d{16,}$/i
 const XML_NAME = /^(?:\{[^\0-\x1f]*\})?[\p{L}_][\p{L}\p{N}_.-]*$/u
 
 /** Brings single values into the form they have in a file. An absent or empty value gives undefined. */
@@ -27,11 +29,9 @@ export class Values {
 
   /** Spreadsheets in many countries write 0,8. */
   decimal(name: string, value: unknown): string | undefined {
-    const text = this.text(name, value)
-      ?.normalize('NFKC')
-      .replace(/^(\d+),(\d{1,2}|\d+e.+)$/i, '$1.$2')
+    const text = this.text(name, value)?.normalize('NFKC').replace(DECIMAL_COMMA, '$1.$2')
     // The schema takes no exponent, and promises only 18 digits.
-    const needsRounding = text !== undefined && /^[\d.]+e[+-]?\d+$|^\d\.\d{16,}$/i.test(text)
+    const needsRounding = text !== undefined && EXPONENT_OR_LONG_FRACTION.test(text)
     return needsRounding && Number(text) < 10 ? String(Number(Number(text).toFixed(6))) : text
   }
 
