@@ -1,10 +1,13 @@
 import { createReadStream } from 'node:fs'
 import { extname } from 'node:path'
 import type { Readable } from 'node:stream'
+import * as v from 'valibot'
+import { atLeast, settingsOf } from '../config/values.ts'
 import { UsageError } from '../model/errors.ts'
 import { type Batch, defineSource, type Source, type SourceContext } from '../model/source.ts'
+import { checkOptions, someText } from './check-options.ts'
 import { isListEnding, LIST_FORMATS } from './lists/formats.ts'
-import { checkOptions, type FileOptions, type List } from './lists/list.ts'
+import type { FileOptions, List } from './lists/list.ts'
 import { bytesOf, isRegularFile, recognise } from './lists/open.ts'
 
 export type { FileOptions }
@@ -12,9 +15,21 @@ export type { FileOptions }
 const READ_BYTES = 256 * 1024
 const SITEMAP_ENDING = /^\.(?:xml|rss|atom)$/
 
+const isDelimiter = (value: unknown): boolean =>
+  value === false || (typeof value === 'string' && /^[^"\r\n]$/.test(value))
+
+const optionsSchema = settingsOf({
+  encoding: v.optional(someText),
+  column: v.optional(v.union([someText, atLeast(1)], 'must be a name or a number from 1')),
+  delimiter: v.optional(v.custom(isDelimiter, 'must be one character or false')),
+  sheet: v.optional(someText),
+  key: v.optional(someText),
+})
+
 /** The entries of a list file or a sitemap, read by its ending. A relative path starts from the working folder. */
 export function fromFile(path: string, options: FileOptions = {}): Source {
-  checkOptions(path, options)
+  if (!v.is(someText, path)) throw new UsageError('fromFile() needs the path of a file, as a string.')
+  checkOptions('fromFile', optionsSchema, options)
   return defineSource(async function* (context) {
     const ending = extname(path.toLowerCase().replace(/\.gz$/, ''))
     if (ending !== '' && !isListEnding(ending) && !SITEMAP_ENDING.test(ending)) {

@@ -1,5 +1,8 @@
+import * as v from 'valibot'
+import { flag, settingsOf } from '../config/values.ts'
 import { defineSource, type Source } from '../model/source.ts'
 import { decodePath, encodePath } from '../model/url-encoding.ts'
+import { checkOptions } from './check-options.ts'
 import { pageOfFile, readBuiltPages } from './pages/built-pages.ts'
 import { listHtmlFiles } from './pages/html-files.ts'
 
@@ -10,13 +13,14 @@ export interface HtmlOptions {
   cleanUrls?: boolean
 }
 
+const optionsSchema = settingsOf({ path: v.optional(v.string('must be text'), ''), cleanUrls: v.optional(flag, false) })
+
 /** The indexable pages of a folder of built HTML, in the order of their paths. */
 export function fromHtml(folder: string, options: HtmlOptions = {}): Source {
+  const { path, cleanUrls } = checkOptions('fromHtml', optionsSchema, options)
   return defineSource(async function* (context) {
-    const pages = listHtmlFiles(folder, context.note).map((name) => pageOfFile(folder, name, !!options.cleanUrls))
-    const segments = decodePath(options.path ?? '')
-      .split('/')
-      .filter(Boolean)
+    const pages = listHtmlFiles(folder, context.note).map((name) => pageOfFile(folder, name, cleanUrls))
+    const segments = decodePath(path).split('/').filter(Boolean)
     yield* readBuiltPages(pages, context, context.site.url + encodePath([...segments, ''].join('/')))
   })
 }

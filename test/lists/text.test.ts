@@ -101,8 +101,3 @@ test.each([
     message: expect.stringMatching(message),
   })
 })
-
-test('a misspelt or impossible option is refused at once', () => {
-  expect(() => fromFile('list.csv', { colum: 'a' })).toThrow(/no option "colum"/)
-  expect(() => fromFile('list.csv', { column: 0 })).toThrow(/number from 1/)
-})

@@ -130,7 +130,7 @@ test('a preview stands in for the site, under its base path and without its own 
 })
 
 test('options that make no sense are refused at once', () => {
-  expect(() => crawl({ concurrency: 0 })).toThrow('concurrency must be a whole number')
+  expect(() => crawl({ concurrency: 0 })).toThrow('`concurrency` must be a whole number')
 })
 
 test('a home page that redirects to another origin names it', async () => {

@@ -4,14 +4,14 @@ import { DataError } from '../../model/errors.ts'
 import { type Batch, defineSource, type Source, type SourceContext } from '../../model/source.ts'
 import { isInFolder } from '../../model/url.ts'
 import { Frontier, type Link } from './frontier.ts'
-import { type CrawlOptions, type CrawlSettings, settingsOf } from './options.ts'
+import { type CrawlOptions, type CrawlSettings, crawlSettings } from './options.ts'
 import { CrawlResults } from './results.ts'
 import { type CrawlTarget, openTarget } from './target.ts'
 import { type Visit, visit } from './visit.ts'
 
 /** The indexable pages of a running site, found by following its links. A URL alone is where to start. */
 export function crawl(options: CrawlOptions | UrlInput = {}): Source {
-  const settings = settingsOf(options)
+  const settings = crawlSettings(options)
   return defineSource(async function* (context) {
     const ended = new AbortController()
     const signal = AbortSignal.any([context.signal, ended.signal])

@@ -21,11 +21,11 @@ const TRACKING = /^(?:utm_\w+|gclid|fbclid|msclkid)=/
 export class Frontier {
   /** In the order in which they were found. */
   readonly queue: Link[] = []
-  readonly #seen = new Set<string>()
-  readonly #site: Site
-  readonly #target: CrawlTarget
-  readonly #settings: CrawlSettings
-  readonly #leaveOut: (link: Link, reason: string) => void
+  private readonly seen = new Set<string>()
+  private readonly site: Site
+  private readonly target: CrawlTarget
+  private readonly settings: CrawlSettings
+  private readonly leaveOut: (link: Link, reason: string) => void
 
   constructor(
     site: Site,
@@ -33,27 +33,27 @@ export class Frontier {
     settings: CrawlSettings,
     leaveOut: (link: Link, reason: string) => void,
   ) {
-    this.#site = site
-    this.#target = target
-    this.#settings = settings
-    this.#leaveOut = leaveOut
+    this.site = site
+    this.target = target
+    this.settings = settings
+    this.leaveOut = leaveOut
   }
 
   add(href: string, from?: string): void {
-    const url = withoutTracking(onOwnOrigin(this.#target.publicUrlOf(href), this.#site))
-    if (this.#seen.has(url) || !isInFolder(url, this.#site.url)) return
-    this.#seen.add(url)
-    const reason = this.#reasonNotToFetch(url)
-    if (reason) this.#leaveOut({ url, from }, reason)
+    const url = withoutTracking(onOwnOrigin(this.target.publicUrlOf(href), this.site))
+    if (this.seen.has(url) || !isInFolder(url, this.site.url)) return
+    this.seen.add(url)
+    const reason = this.reasonNotToFetch(url)
+    if (reason) this.leaveOut({ url, from }, reason)
     else this.queue.push({ url, from })
   }
 
-  #reasonNotToFetch(url: string): string | undefined {
-    const { skip, maxPages, cutAtLimit } = this.#settings
+  private reasonNotToFetch(url: string): string | undefined {
+    const { skip, maxPages, cutAtLimit } = this.settings
     if (ASSET.test(url)) return 'not-html'
     if (url.length > LIMITS.locLength) return 'too-long'
     if (skip?.(new URL(url))) return 'skipped'
-    if (!this.#target.isAllowed(url)) return 'robots'
+    if (!this.target.isAllowed(url)) return 'robots'
     if (this.queue.length < maxPages) return undefined
     if (cutAtLimit) return 'crawl-limit'
     throw new DataError(

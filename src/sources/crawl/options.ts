@@ -1,5 +1,7 @@
+import * as v from 'valibot'
+import { atLeast, callback, flag, numberWhere, recordOf, settingsOf } from '../../config/values.ts'
 import type { UrlInput } from '../../model/entry-input.ts'
-import { UsageError } from '../../model/errors.ts'
+import { checkOptions, someText } from '../check-options.ts'
 
 export interface CrawlOptions {
   /** Paths or URLs to start from. Default: the site's home page. A URL on another origin stands in for the site. */
@@ -21,13 +23,20 @@ export interface CrawlOptions {
 
 export type CrawlSettings = CrawlOptions & { maxPages: number; concurrency: number; start: string[] }
 
-export function settingsOf(input: CrawlOptions | UrlInput): CrawlSettings {
+const optionsSchema = settingsOf({
+  start: v.optional(v.unknown()),
+  maxPages: v.optional(atLeast(1), 50_000),
+  cutAtLimit: v.optional(flag),
+  skip: v.optional(callback()),
+  concurrency: v.optional(atLeast(1), 4),
+  timeout: v.optional(numberWhere((value) => value > 0, 'a number of seconds above 0')),
+  headers: v.optional(recordOf(someText, v.string('must be text'))),
+  userAgent: v.optional(someText),
+})
+
+export function crawlSettings(input: CrawlOptions | UrlInput): CrawlSettings {
   const options = typeof input === 'string' || input instanceof URL ? { start: input } : input
-  const { maxPages = 50_000, concurrency = 4, start = [] } = options
-  for (const [name, value] of Object.entries({ maxPages, concurrency })) {
-    if (!Number.isInteger(value) || value < 1)
-      throw new UsageError(`crawl(): ${name} must be a whole number from 1 up.`)
-  }
-  const starts = [start].flat().map(String)
+  const { maxPages, concurrency } = checkOptions('crawl', optionsSchema, options)
+  const starts = [options.start ?? []].flat().map(String)
   return { ...options, maxPages, concurrency, start: starts.length > 0 ? starts : ['/'] }
 }

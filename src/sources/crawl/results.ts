@@ -21,58 +21,58 @@ interface Page {
 
 /** What became of each URL of a crawl. */
 export class CrawlResults {
-  readonly #notes = new PageNotes()
-  readonly #context: SourceContext
-  readonly #tally: CanonicalTally
-  readonly #pages: Page[] = []
-  #marks: { mark: ItemMark; link: Link }[] = []
+  private readonly notes = new PageNotes()
+  private readonly context: SourceContext
+  private readonly tally: CanonicalTally
+  private readonly pages: Page[] = []
+  private marks: { mark: ItemMark; link: Link }[] = []
 
   constructor(context: SourceContext) {
-    this.#context = context
-    this.#tally = new CanonicalTally(context.site.url)
+    this.context = context
+    this.tally = new CanonicalTally(context.site.url)
   }
 
   leaveOut(link: Link, reason: string): void {
-    this.#marks.push({ mark: excluded(reason, link.url), link })
+    this.marks.push({ mark: excluded(reason, link.url), link })
     const note = NOTES[reason]
-    if (note) this.#notes.add(note, link.from ? `${link.url} (on ${link.from})` : link.url)
+    if (note) this.notes.add(note, link.from ? `${link.url} (on ${link.from})` : link.url)
   }
 
   fail(link: Link, why: string): void {
     const reason = `the crawl could not read it (${why}), so pages behind it may be missing too; try again, or add it to \`skip\``
-    this.#marks.push({ mark: unreadable(reason, link.url), link })
+    this.marks.push({ mark: unreadable(reason, link.url), link })
   }
 
   addPage(link: Link, facts: PageFacts): void {
     const { url } = link
     const { canonical = url } = facts
-    const path = `/${url.slice(this.#context.site.url.length)}`
+    const path = `/${url.slice(this.context.site.url.length)}`
     const reason = isErrorPage(path, facts) ? 'error-page' : reasonToLeaveOut(facts)
     if (reason) this.leaveOut(link, reason)
     else if (pageKeyOf(canonical) !== pageKeyOf(url)) {
-      this.#tally.leftOut(path, canonical)
+      this.tally.leftOut(path, canonical)
       this.leaveOut(link, 'canonical')
     } else {
-      this.#tally.listed(facts.canonical !== undefined)
-      this.#pages.push({ entry: entryOfPage(url, facts, this.#notes), canonical: facts.canonical })
+      this.tally.listed(facts.canonical !== undefined)
+      this.pages.push({ entry: entryOfPage(url, facts, this.notes), canonical: facts.canonical })
     }
   }
 
   /** The exclusions and failures since the last call. */
   takeMarks(): Batch {
-    const marks = this.#marks
-    this.#marks = []
+    const marks = this.marks
+    this.marks = []
     return {
       items: marks.map(({ mark }) => mark),
-      placeOf: (index) => ({ file: marks[index]?.link.from ?? this.#context.site.url }),
+      placeOf: (index) => ({ file: marks[index]?.link.from ?? this.context.site.url }),
     }
   }
 
   /** The entries, sorted, so that a sitemap does not change with the order of a menu. */
   finish(): Batch {
-    const { site, note } = this.#context
-    this.#tally.check(note)
-    const entries = this.#oneSpellingOfEach().sort((first, second) => (first.loc < second.loc ? -1 : 1))
+    const { site, note } = this.context
+    this.tally.check(note)
+    const entries = this.oneSpellingOfEach().sort((first, second) => (first.loc < second.loc ? -1 : 1))
     const locs = new Set(entries.map(({ loc }) => loc))
     const spellings = new Map(entries.map(({ loc }) => [pageKeyOf(loc), loc]))
     for (const entry of entries) {
@@ -80,7 +80,7 @@ export class CrawlResults {
         locs.has(href) || !isInFolder(href, site.url) ? href : spellings.get(pageKeyOf(href)),
       )
     }
-    this.#notes.tell(note)
+    this.notes.tell(note)
     return { items: entries, placeOf: (index) => ({ file: entries[index]?.loc ?? site.url }) }
   }
 
@@ -88,9 +88,9 @@ export class CrawlResults {
    * Servers give one page at `/a`, `/a/` and `/a/index.html`. A page whose canonical is another of these still counts
    * if that one did not, since it may well redirect back.
    */
-  #oneSpellingOfEach(): PageEntry[] {
+  private oneSpellingOfEach(): PageEntry[] {
     const rank = ({ entry, canonical }: Page): number => (canonical === entry.loc ? 0 : canonical ? 2 : 1)
-    const inOrder = this.#pages.toSorted(
+    const inOrder = this.pages.toSorted(
       (first, second) => rank(first) - rank(second) || first.entry.loc.length - second.entry.loc.length,
     )
     const keptByKey = new Map<string, PageEntry[]>()

@@ -7,6 +7,7 @@ import { LIMITS } from '../../model/limits.ts'
 import { failureOf, isSuccess, type Reply, readBytes, type SiteAccess } from '../../site/reply.ts'
 
 const NO_CONTENT = 204
+const CANONICAL_LINK = /<([^<>]*)>[^<]*;\s*rel="?canonical\b/i
 
 /** What fetching one URL gave. */
 export type Visit =
@@ -51,6 +52,6 @@ async function fetchPage(access: SiteAccess, url: string): Promise<Reply> {
 }
 
 function canonicalIn(linkHeader: string | undefined, url: string): string | undefined {
-  const href = /<([^<>]*)>[^<]*;\s*rel="?canonical\b/i.exec(linkHeader ?? '')?.[1]
+  const href = CANONICAL_LINK.exec(linkHeader ?? '')?.[1]
   return href && resolveLink(href, url)
 }

@@ -16,12 +16,12 @@ export const NO_DATE = {
 
 /** Finds each file's own repository, a submodule too, and reads each repository's history once. */
 export class Repositories {
-  readonly #rootOfFolder = new Map<string, string | undefined>()
-  readonly #datesOfRoot = new Map<string, Map<string, FileDate> | string>()
-  readonly #signal: AbortSignal
+  private readonly rootOfFolder = new Map<string, string | undefined>()
+  private readonly datesOfRoot = new Map<string, Map<string, FileDate> | string>()
+  private readonly signal: AbortSignal
 
   constructor(signal: AbortSignal) {
-    this.#signal = signal
+    this.signal = signal
   }
 
   /** When the file last changed, in milliseconds, or why that is not known. */
@@ -29,28 +29,28 @@ export class Repositories {
     if (!existsSync(file)) return NO_DATE.missing
     if (statSync(file).isDirectory()) return NO_DATE.folder
     const real = realpathSync.native(file)
-    const root = this.#rootOf(dirname(real))
+    const root = this.rootOf(dirname(real))
     if (root === undefined) return NO_DATE.noRepository
-    const dates = this.#datesOfRoot.get(root) ?? (await this.#read(root))
+    const dates = this.datesOfRoot.get(root) ?? (await this.read(root))
     if (typeof dates === 'string') return dates
     const date = dates.get(relative(root, real).replaceAll(sep, '/').normalize()) ?? 'uncommitted'
     return typeof date === 'number' ? date : NO_DATE[date]
   }
 
-  async #read(root: string): Promise<Map<string, FileDate> | string> {
-    const dates = await readFileDates(root, this.#signal).catch(
+  private async read(root: string): Promise<Map<string, FileDate> | string> {
+    const dates = await readFileDates(root, this.signal).catch(
       (error: unknown) => `the history of ${root} could not be read: ${messageOf(error)}`,
     )
-    this.#signal.throwIfAborted()
-    this.#datesOfRoot.set(root, dates)
+    this.signal.throwIfAborted()
+    this.datesOfRoot.set(root, dates)
     return dates
   }
 
-  #rootOf(folder: string): string | undefined {
-    if (!this.#rootOfFolder.has(folder)) {
-      const outer = (): string | undefined => (dirname(folder) === folder ? undefined : this.#rootOf(dirname(folder)))
-      this.#rootOfFolder.set(folder, existsSync(join(folder, '.git')) ? folder : outer())
+  private rootOf(folder: string): string | undefined {
+    if (!this.rootOfFolder.has(folder)) {
+      const outer = (): string | undefined => (dirname(folder) === folder ? undefined : this.rootOf(dirname(folder)))
+      this.rootOfFolder.set(folder, existsSync(join(folder, '.git')) ? folder : outer())
     }
-    return this.#rootOfFolder.get(folder)
+    return this.rootOfFolder.get(folder)
   }
 }

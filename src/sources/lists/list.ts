@@ -1,4 +1,4 @@
-import { DataError, UsageError } from '../../model/errors.ts'
+import { DataError } from '../../model/errors.ts'
 import type { Batch } from '../../model/source.ts'
 
 export interface FileOptions {
@@ -35,31 +35,6 @@ export const LIST_LIMITS = {
   /** Rows times columns, added over the sheets. */
   workbookCells: 20_000_000,
 } as const
-
-const isName = (value: unknown): boolean => typeof value === 'string' && value !== ''
-
-const OPTION_CHECKS: Record<string, [wanted: string, fits: (value: unknown) => boolean]> = {
-  encoding: ['a name', isName],
-  column: ['a name or a number from 1', (value) => isName(value) || (Number.isInteger(value) && Number(value) > 0)],
-  delimiter: [
-    'one character or false',
-    (value) => value === false || /^[^"\r\n]$/.test(isName(value) ? String(value) : ''),
-  ],
-  sheet: ['a name', isName],
-  key: ['a name', isName],
-}
-
-/** A config file need not be type-checked, and a misspelt option must not pass in silence. */
-export function checkOptions(path: unknown, options: FileOptions): void {
-  if (!isName(path)) throw new UsageError('fromFile() needs the path of a file, as a string.')
-  for (const [name, value] of Object.entries(options)) {
-    const [wanted, fits] = (Object.hasOwn(OPTION_CHECKS, name) && OPTION_CHECKS[name]) || []
-    if (!fits)
-      throw new UsageError(`fromFile() has no option "${name}". It has ${Object.keys(OPTION_CHECKS).join(', ')}.`)
-    if (value !== undefined && !fits(value))
-      throw new UsageError(`The option "${name}" of fromFile() must be ${wanted}.`)
-  }
-}
 
 export function batchOf(list: List, items: readonly unknown[], lines: readonly number[]): Batch {
   return { items, placeOf: (index) => ({ file: list.name, line: lines[index] }) }

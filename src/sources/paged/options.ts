@@ -1,7 +1,6 @@
 import * as v from 'valibot'
-import { atLeast, callback, seconds, sentencesOf, settingsOf } from '../../config/values.ts'
+import { atLeast, callback, seconds, settingsOf } from '../../config/values.ts'
 import type { EntryInput } from '../../model/entry-input.ts'
-import { UsageError } from '../../model/errors.ts'
 
 type Eventually<Value> = Value | PromiseLike<Value>
 
@@ -65,11 +64,3 @@ export const cursorSchema = settingsOf({
 
 export type OffsetSettings = v.InferOutput<typeof offsetSchema>
 export type CursorSettings = v.InferOutput<typeof cursorSchema>
-
-export function checkOptions<Settings>(schema: v.GenericSchema<unknown, Settings>, options: unknown): Settings {
-  const result = v.safeParse(schema, options ?? {})
-  if (result.success) return result.output
-  const problems = sentencesOf(result.issues, 'options')
-  const forms = 'Give `count` and `fetch` to page by offset, or `fetchAfter` to page by cursor.'
-  throw new UsageError(`paged(): ${problems.join(' ')} ${forms}`)
-}

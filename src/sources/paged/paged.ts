@@ -1,7 +1,10 @@
 import { defineSource, type Source } from '../../model/source.ts'
+import { checkOptions } from '../check-options.ts'
 import { readByCursor } from './by-cursor.ts'
 import { OffsetPaging } from './by-offset.ts'
-import { type CursorOptions, checkOptions, cursorSchema, type OffsetOptions, offsetSchema } from './options.ts'
+import { type CursorOptions, cursorSchema, type OffsetOptions, offsetSchema } from './options.ts'
+
+const FORMS = 'Give `count` and `fetch` to page by offset, or `fetchAfter` to page by cursor.'
 
 /** An API that is paged by offset. Each child is a fixed range of its items, so it can be served by itself. */
 export function paged<Item>(options: OffsetOptions<Item>): Source
@@ -9,9 +12,9 @@ export function paged<Item>(options: OffsetOptions<Item>): Source
 export function paged<Item, Cursor = string>(options: CursorOptions<Item, Cursor>): Source
 export function paged(options: OffsetOptions<unknown> | CursorOptions<unknown, unknown>): Source {
   if ('fetchAfter' in Object(options)) {
-    const settings = checkOptions(cursorSchema, options)
+    const settings = checkOptions('paged', cursorSchema, options, FORMS)
     return defineSource((context) => readByCursor(settings, context))
   }
-  const paging = new OffsetPaging(checkOptions(offsetSchema, options))
+  const paging = new OffsetPaging(checkOptions('paged', offsetSchema, options, FORMS))
   return { ...defineSource((context) => paging.read(context)), paging }
 }

@@ -4,16 +4,16 @@ const EXAMPLES = 3
 
 /** Gathers what is true of many pages into one note each, with a count and a few examples. */
 export class PageNotes {
-  readonly #byMessage = new Map<string, { count: number; examples: string[] }>()
+  private readonly byMessage = new Map<string, { count: number; examples: string[] }>()
 
   add(message: string, example: string): void {
-    const tally = this.#byMessage.get(message) ?? { count: 0, examples: [] }
+    const tally = this.byMessage.get(message) ?? { count: 0, examples: [] }
     if (tally.count++ < EXAMPLES) tally.examples.push(shorten(example))
-    this.#byMessage.set(message, tally)
+    this.byMessage.set(message, tally)
   }
 
   tell(note: (message: string) => void): void {
-    for (const [message, { count, examples }] of this.#byMessage) {
+    for (const [message, { count, examples }] of this.byMessage) {
       note(`${message}. ${countOf(count, 'URL')}: ${examples.join(', ')}${count > EXAMPLES ? ', ...' : ''}`)
     }
   }
