@@ -1,3 +1,5 @@
+import { shortlist } from './robots-shortlist.ts'
+
 export interface PathRule {
   /** As written: `*` stands for any text, and a final `$` for the end of the URL. */
   pattern: string
@@ -15,7 +17,7 @@ interface CompiledRule {
 /** The rules that start with the same text. */
 interface Branch {
   prefix: string
-  rules: CompiledRule[]
+  rulesFor(path: string): readonly CompiledRule[]
   /** The branch with the longest prefix that this one's starts with. */
   parent?: Branch
 }
@@ -28,7 +30,7 @@ export function pathMatcher(rules: PathRule[]): (path: string) => boolean {
     let best = -1
     for (let branch = lastBranchUpTo(path, branches); branch; branch = branch.parent) {
       if (!path.startsWith(branch.prefix)) continue
-      for (const rule of branch.rules) {
+      for (const rule of branch.rulesFor(path)) {
         if (rule.rank > best && matchesFrom(branch.prefix.length, path, rule)) best = rule.rank
       }
     }
@@ -37,16 +39,18 @@ export function pathMatcher(rules: PathRule[]): (path: string) => boolean {
 }
 
 function branchesOf(rules: PathRule[]): Branch[] {
-  const byPrefix = new Map<string, Branch>()
+  const byPrefix = new Map<string, CompiledRule[]>()
   for (const { pattern, allows } of rules) {
     const spelled = spell(pattern)
     const mustEnd = spelled.endsWith('$')
     const [prefix = '', ...pieces] = (mustEnd ? spelled.slice(0, -1) : spelled).split(/\*+/)
-    const branch = byPrefix.get(prefix) ?? { prefix, rules: [] }
-    branch.rules.push({ pieces, mustEnd, rank: spelled.length * 2 + Number(allows) })
-    byPrefix.set(prefix, branch)
+    const compiled = byPrefix.get(prefix) ?? []
+    compiled.push({ pieces, mustEnd, rank: spelled.length * 2 + Number(allows) })
+    byPrefix.set(prefix, compiled)
   }
-  const branches = [...byPrefix.values()].sort((first, second) => (first.prefix < second.prefix ? -1 : 1))
+  const branches = [...byPrefix]
+    .map(([prefix, compiled]): Branch => ({ prefix, rulesFor: shortlist(compiled) }))
+    .sort((first, second) => (first.prefix < second.prefix ? -1 : 1))
   for (const [index, branch] of branches.entries()) {
     let parent = branches[index - 1]
     while (parent && !branch.prefix.startsWith(parent.prefix)) parent = parent.parent

@@ -80,17 +80,21 @@ test('500 KiB is read, and a rule that the limit cuts is not', () => {
   expect(['/first', '/cut', '/late', '/'].map((path) => allows(text, path))).toEqual([false, true, true, true])
 })
 
-test('the search for rules agrees with trying each in turn', () => {
-  const textOf = (letters) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 5 }).map((text) => `/${text}`)
+test.for([
+  ['/', 0],
+  ['/*', 40],
+])('the search among rules under %s agrees with trying each in turn', ([prefix, minLength]) => {
+  const textOf = (letters) =>
+    fc.string({ unit: fc.constantFrom(...letters), maxLength: 7 }).map((text) => prefix + text)
   const rule = fc.record({ allow: fc.boolean(), start: textOf('ab/*'), end: fc.constantFrom('', '$') })
-  const property = fc.property(fc.array(rule), textOf('ab/'), (rules, path) => {
+  const property = fc.property(fc.array(rule, { minLength }), textOf('ab/'), (rules, path) => {
     const text = rules.map(({ allow, start, end }) => `${allow ? 'Allow' : 'Disallow'}: ${start}${end}`).join('\n')
     const [winner] = rules
       .filter(({ start, end }) => new RegExp(`^${start.replaceAll('*', '.*')}${end}`).test(path))
       .sort((a, b) => (b.start + b.end).length - (a.start + a.end).length || b.allow - a.allow)
     expect(allows(`User-agent: *\n${text}`, path)).toBe(winner?.allow ?? true)
   })
-  fc.assert(property, { seed: 1, numRuns: 500 })
+  fc.assert(property, { seed: 1, numRuns: 200 })
 })
 
 test('random text never hides a rule that follows it', () => {
