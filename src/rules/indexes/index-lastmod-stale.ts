@@ -16,7 +16,8 @@ export const indexLastmodStale = defineRule({
       for (const listing of facts.listings) {
         const { lastmod = '', file } = listing
         // A date with no time stands for any moment of its year, month or day.
-        const latest = parseW3cDate(lastmod) + (DAYS_BY_LENGTH[lastmod.length] ?? 0) * DAY_MS
+        const days = DAYS_BY_LENGTH[lastmod.length]
+        const latest = parseW3cDate(lastmod) + (days ? days * DAY_MS - 1 : 0)
         if (file.newest !== undefined && file.newest - latest > DAY_MS) {
           report(listing, { detail: `${lastmod}, but it has an entry of ${formatMoment(file.newest)}` })
         }

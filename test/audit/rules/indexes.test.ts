@@ -105,3 +105,9 @@ test('a chain of indexes is followed only so deep', async () => {
   )
   expect([rulesOf(report), report.files.length]).toEqual([['index-nested', 'limit-passed'], 6])
 })
+
+test('a child dated two days before its newest entry is stale, and one dated the day before is not', async () => {
+  const rulesFor = async (lastmod) =>
+    rulesOf(await tree([child(`${SITE}/a.xml`, lastmod)], { 'a.xml': urlset(dated(A, '2025-03-05')) }), 'warning')
+  expect([await rulesFor('2025-03-03'), await rulesFor('2025-03-04')]).toEqual([['index-lastmod-stale'], []])
+})
