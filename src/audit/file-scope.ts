@@ -32,6 +32,10 @@ export class ScopeOfFile implements FileScope {
     return this.node.kind === 'rss' || this.node.kind === 'atom'
   }
 
+  get isText(): boolean {
+    return this.node.kind === 'text'
+  }
+
   isBlocked(url: ParsedUrl): boolean {
     return this.policy.blocksGooglebot(url)
   }

@@ -20,6 +20,8 @@ export interface FileScope {
   isBlocked?(url: ParsedUrl): boolean
   /** An RSS or Atom feed, which is meant to repeat the newest pages of a sitemap. */
   readonly isFeed?: boolean
+  /** A text sitemap, where no XML parser objects to a character. */
+  readonly isText?: boolean
 }
 
 /** One page entry. The object is reused for the next entry, so a rule copies what it keeps. */

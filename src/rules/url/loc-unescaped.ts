@@ -1,5 +1,9 @@
 import { defineRule } from '../rule.ts'
 
+const UNESCAPED = /[^!-~]|["<>\\]/
+// The other control characters are `xml-malformed`.
+const UNESCAPED_IN_XML = /[\t\n\r "<>\\\u007f-\uffff]/
+
 export const locUnescaped = defineRule({
   id: 'loc-unescaped',
   severity: 'warning',
@@ -10,9 +14,9 @@ export const locUnescaped = defineRule({
   fix: 'Percent-encode each URL as UTF-8 before it is written, and use forward slashes.',
   create: ({ report }) => ({
     unusualUrl(facts) {
-      const { entry, url } = facts
+      const { entry, url, file } = facts
       // The one spelling has none of them.
-      if (entry.loc !== url.href && /[^!-~]|["<>\\]/.test(entry.loc)) report(facts)
+      if (entry.loc !== url.href && (file.isText ? UNESCAPED : UNESCAPED_IN_XML).test(entry.loc)) report(facts)
     },
   }),
 })

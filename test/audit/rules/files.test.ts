@@ -129,3 +129,9 @@ test('pages in an index are named as a mix-up', async () => {
   const report = await auditXml(index(url(`${SITE}/a`)))
   expect(findingOf(report, 'element-unexpected').message).toContain('mixed up')
 })
+
+test('a control character in a URL is one finding, in XML and in text', async () => {
+  const loc = `${SITE}/a\u0001b`
+  expect(rulesOf(await auditEntries(loc))).toEqual(['xml-malformed'])
+  expect(rulesOf(await auditFolder({ 'sitemap.txt': loc }))).toEqual(['loc-unescaped'])
+})
