@@ -22,6 +22,10 @@ interface Directive {
   line: number
 }
 
+const FIRST_OF_TWO_WORDS = /^\S+(?=\s+\S+$)/
+const PRODUCT_TOKEN = /^(?:\*(?!\S)|[a-z_-]+)/
+const MATCHES_EVERY_PATH = /^(?:\/|\/?\*+\$?)$/
+
 /** Reads robots.txt as Googlebot does (RFC 9309). */
 export function parseRobots(text: string, origin: string): Robots {
   return robotsFor('Googlebot', directivesOf(partThatIsRead(text)), origin)
@@ -34,8 +38,7 @@ function robotsFor(agent: string, directives: Directive[], origin: string): Robo
   const root = `${origin}/`
   return {
     hasRules,
-    blocksWholeSite:
-      rules.every((rule) => !rule.allows) && rules.some((rule) => /^(?:\/|\/?\*+\$?)$/.test(rule.pattern)),
+    blocksWholeSite: rules.every((rule) => !rule.allows) && rules.some((rule) => MATCHES_EVERY_PATH.test(rule.pattern)),
     sitemaps: directives.filter(({ key }) => key === 'sitemap').map(({ value, line }) => ({ url: value, line })),
     isAllowed(href: string): boolean {
       if (!hasRules) return true
@@ -66,7 +69,7 @@ function directivesOf(text: string): Directive[] {
   return text.split(/\r\n?|\n/).flatMap((written, index) => {
     const content = (written.split('#', 1)[0] as string).trim()
     // Google also reads two words with no colon between them.
-    const separator = content.includes(':') ? content.indexOf(':') : (/^\S+(?=\s+\S+$)/.exec(content)?.[0].length ?? 0)
+    const separator = content.includes(':') ? content.indexOf(':') : (FIRST_OF_TWO_WORDS.exec(content)?.[0].length ?? 0)
     const name = content.slice(0, separator).trim().toLowerCase()
     const key = KEYS.find(([, spellings]) => spellings.test(name))?.[0]
     return key ? [{ key, value: content.slice(separator + 1).trim(), line: index + 1 }] : []
@@ -74,7 +77,7 @@ function directivesOf(text: string): Directive[] {
 }
 
 function tokenOf(agent: string): string {
-  return /^(?:\*(?!\S)|[a-z_-]+)/.exec(agent.toLowerCase())?.[0] ?? ''
+  return PRODUCT_TOKEN.exec(agent.toLowerCase())?.[0] ?? ''
 }
 
 /** All the groups that name the agent, or else all those for `*`. Only a rule ends a run of `User-agent` lines. */

@@ -25,6 +25,7 @@ export interface Mount {
   readonly preview: URL
 }
 
+const CREDENTIALS_OR_FRAGMENT = /^(https?:\/\/)[^/]*@|#.*/g
 const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308])
 const LONGEST_TIMEOUT_SECONDS = 86_400
 
@@ -117,7 +118,7 @@ export class LiveSite implements SiteAccess {
     const url = new URL(location, base)
     const { href } = this.mount && url.origin === this.origin ? moved(url, this.mount.preview, this.mount.site) : url
     // The server's own spelling is kept, since it may redirect every other one.
-    return parseUrl(href) && href.replace(/^(https?:\/\/)[^/]*@|#.*/g, '$1')
+    return parseUrl(href) && href.replace(CREDENTIALS_OR_FRAGMENT, '$1')
   }
 }
 

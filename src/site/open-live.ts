@@ -9,6 +9,7 @@ import { peekAt } from './read-reply.ts'
 import { readRobots } from './robots-files.ts'
 import { createTarget, type Target } from './target.ts'
 
+const FILE_OR_FINAL_SLASHES = /\/(?:robots\.txt|[^/]*\.html?)$|\/*$/i
 const SITEMAP_NAME = /\.(?:xml|gz|txt|rss|atom)$|sitemap[^/]*$|\/sitemaps?\/./i
 
 export async function openLive(text: string, namedSite: Site | undefined, options: LiveOptions): Promise<Target> {
@@ -22,9 +23,7 @@ export async function openLive(text: string, namedSite: Site | undefined, option
   }
   const url = new URL(text)
   const isOneFile = await isSitemapUrl(url, href, namedSite, options)
-  const folder = new URL(
-    url.origin + (isOneFile ? '/' : url.pathname.replace(/\/(?:robots\.txt|[^/]*\.html?)$|\/*$/i, '/')),
-  )
+  const folder = new URL(url.origin + (isOneFile ? '/' : url.pathname.replace(FILE_OR_FINAL_SLASHES, '/')))
   const site = namedSite ?? { url: folder.href, origin: folder.origin, basePath: folder.pathname }
   const isPreview = site.origin !== url.origin
   const access = new LiveSite(

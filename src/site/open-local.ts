@@ -9,6 +9,9 @@ import { type Folder, FolderSite } from './folder-site.ts'
 import { inferSite, UNKNOWN_SITE } from './infer-site.ts'
 import { createTarget, type Target } from './target.ts'
 
+const BARE_HOST = /^(?:localhost|[\w-]+(?:\.[\w-]+)+)(?<!\.xml|\.gz|\.txt)(?::\d+)?(?:\/|$)/
+const URL_WITH_PASSWORD = /^(?:\w+:\/*)?[^\s/:]+:[^/].*@/
+
 export async function openLocal(path: string, namedSite: Site | undefined): Promise<Target> {
   const folder = await folderAt(path)
   const site = namedSite ?? (await inferSite(folder)) ?? UNKNOWN_SITE
@@ -34,14 +37,13 @@ async function folderAt(path: string): Promise<Folder> {
     return { path: dirname(path), realPath, namedFile: basename(path) === 'robots.txt' ? undefined : basename(path) }
   } catch (error) {
     if (codeOf(error) !== 'ENOENT') throw new UsageError(`Cannot read ${quote(path)}: ${messageOf(error)}.`)
-    if (/^(?:\w+:\/*)?[^\s/:]+:[^/].*@/.test(path)) {
+    if (URL_WITH_PASSWORD.test(path)) {
       throw new UsageError(
         'The target is neither a file nor an http(s) URL. Write it as https://user:password@example.com.',
       )
     }
     const scheme = /^(?:localhost|127\.)/.test(path) ? 'http' : 'https'
-    const looksLikeHost = /^(?:localhost|[\w-]+(?:\.[\w-]+)+)(?<!\.xml|\.gz|\.txt)(?::\d+)?(?:\/|$)/.test(path)
-    const hint = looksLikeHost
+    const hint = BARE_HOST.test(path)
       ? `For a live site, write ${scheme}://${path}`
       : 'Give a folder, a file or an http(s) URL.'
     throw new UsageError(`There is no file or folder ${quote(path)}. ${hint}`)

@@ -1,6 +1,6 @@
 import type { IndexChild, ReadOptions, SitemapSink } from '../formats/read/types.ts'
 import { LIMITS } from '../model/limits.ts'
-import { detached } from '../model/text.ts'
+import { detached, formatNumber } from '../model/text.ts'
 import { parseUrl } from '../model/url.ts'
 import { fetchAhead } from './fetch-ahead.ts'
 import { SITE_LIMITS } from './limits.ts'
@@ -41,9 +41,10 @@ export interface Visit {
   read(sink?: TreeSink, options?: ReadOptions): Promise<VisitOutcome>
 }
 
+const RELATIVE_FILE = /^(?:\.{0,2}\/|[\w-]+\.(?:xml|txt)(?:\.gz)?$)/
 const LIMIT_PROBLEM = {
   indexDepth: `lies more than ${SITE_LIMITS.indexDepth} indexes deep, so its children were not read`,
-  files: 'takes the tree past 100,000 files, so not all its children were read',
+  files: `takes the tree past ${formatNumber(SITE_LIMITS.files)} files, so not all its children were read`,
 }
 
 /** Visits each file of a sitemap tree once, level by level, in the order of listing. */
@@ -111,6 +112,6 @@ export async function* walkTree(access: SiteAccess, starts: readonly Start[]): A
 /** No crawler is bound to follow a relative child, but its URLs still have to be accounted for. */
 function childUrl(loc: string, indexUrl: string): string | undefined {
   if (loc.length > 4 * LIMITS.locLength) return undefined
-  const isRelativeFile = /^(?:\.{0,2}\/|[\w-]+\.(?:xml|txt)(?:\.gz)?$)/.test(loc) && URL.canParse(loc, indexUrl)
+  const isRelativeFile = RELATIVE_FILE.test(loc) && URL.canParse(loc, indexUrl)
   return parseUrl(isRelativeFile ? new URL(loc, indexUrl).href : loc)?.href
 }

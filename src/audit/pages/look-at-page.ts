@@ -17,6 +17,7 @@ export interface PageLook {
   readonly hasNoindexHeader?: boolean
 }
 
+const CANONICAL_LINK = /<([^<>]*)> ?; ?rel="?canonical\b/i
 const PAGE_BYTES = 15 * 1024 * 1024
 const ERROR_PAGE_BYTES = 16 * 1024
 const SAYS_NOTHING_OF_THE_PAGE = new Set([401, 403, 407, 408, 429])
@@ -54,7 +55,7 @@ function isHtml({ path, headers }: Reply): boolean {
 }
 
 function canonicalInHeader(link = '', base: string): string | undefined {
-  const url = /<([^<>]*)> ?; ?rel="?canonical\b/i.exec(link)?.[1]
+  const url = CANONICAL_LINK.exec(link)?.[1]
   return url !== undefined && URL.canParse(url, base) ? parseUrl(new URL(url, base).href)?.href : undefined
 }
 

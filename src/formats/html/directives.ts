@@ -21,12 +21,13 @@ function partsForGooglebot(header: string): string[] {
   })
 }
 
+const REFRESH_OPENING = /^\s*([\d.]+)[\s;,]+(?:url\s*=\s*)?/i
 // A longer wait is a session time-out or a slide show, on a page that is there to be read.
 const LONGEST_REDIRECT_SECONDS = 59
 
 /** Where a meta refresh leads, as written. Undefined when it only reloads the page. */
 export function refreshTarget(content: string): string | undefined {
-  const [prefix, seconds] = /^\s*([\d.]+)[\s;,]+(?:url\s*=\s*)?/i.exec(content) ?? []
+  const [prefix, seconds] = REFRESH_OPENING.exec(content) ?? []
   if (prefix === undefined || Number(seconds) > LONGEST_REDIRECT_SECONDS) return undefined
   const target = content.slice(prefix.length)
   return (/^['"]/.test(target) ? target.split(target[0] as string)[1] : target)?.trim() || undefined

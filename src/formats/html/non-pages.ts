@@ -4,6 +4,7 @@ import type { PageFacts } from './page-facts.ts'
 type Wording = Pick<PageFacts, 'title' | 'heading'>
 
 const ERROR_NAME = /^(?:404|500|50x|_not-found|_global-error|_error)$/
+const POSSIBLE_ERROR_NAME = /^(?:[45]\d\d|error|not-found)$/
 const ERROR_TITLE = /\b(?:error|not found|forbidden|unauthori[sz]ed|unavailable|bad gateway)\b/i
 const PAGE_NOT_FOUND = /^(?:404\W*)?page not found/i
 // As MkDocs, Starlight, VitePress and Next.js word it. An article on the status is called "404 Not Found".
@@ -25,9 +26,7 @@ export function isErrorPage(path: string, { title, heading }: Wording = { title:
     return name === '404' && (isStockFile || [title, heading].some((text) => PAGE_NOT_FOUND.test(text)))
   }
   return (
-    ERROR_NAME.test(name) ||
-    /^\/?200\.html$/.test(path) ||
-    (/^(?:[45]\d\d|error|not-found)$/.test(name) && ERROR_TITLE.test(title))
+    ERROR_NAME.test(name) || /^\/?200\.html$/.test(path) || (POSSIBLE_ERROR_NAME.test(name) && ERROR_TITLE.test(title))
   )
 }
 

@@ -2,6 +2,7 @@ import type { Alternate } from '../../model/entry.ts'
 import { refreshTarget, saysNoindex } from './directives.ts'
 import { type Attributes, type Visitor, wordsOf } from './walk.ts'
 
+const SETS_LOCATION = /\blocation(?:\.href)? ?=[^=]|\blocation\.(?:replace|assign)\(/
 const NOT_SHOWN = new Set(['script', 'style', 'title', 'noscript', 'svg'])
 const MEDIA = new Set(['img', 'video', 'audio', 'iframe', 'frame', 'embed', 'object'])
 /** A page with more visible characters than this is neither a shell nor a redirect stub. */
@@ -54,8 +55,7 @@ export class PageTags implements Visitor {
     if (this.#headingDepth !== undefined && !hiddenBy) this.heading += text
     if (hiddenBy === 'title') this.title += text
     else if (this.#shownText.length >= STUB_TEXT_LENGTH) return
-    else if (hiddenBy === 'script')
-      this.#scriptSetsLocation ||= /\blocation(?:\.href)? ?=[^=]|\blocation\.(?:replace|assign)\(/.test(text)
+    else if (hiddenBy === 'script') this.#scriptSetsLocation ||= SETS_LOCATION.test(text)
     else if (!hiddenBy) this.#shownText += text.replace(/\s+/g, '')
   }
 

@@ -3,6 +3,7 @@ import type { PlacedEntry } from './sitemap-entry.ts'
 import { type Element, elementsOf, textOf } from './xml/element.ts'
 
 const RFC_822 = /^(?:[a-z]+,? ?)?(\d\d?) ([a-z]{3})[a-z]* (\d{4}|\d\d)(?: (\d\d?):(\d\d)(?::(\d\d))? ?(\S*))?/i
+const NAMED_ZONE = /^(?:Z|UTC?|GMT|[ECMP][SD]T)$/i
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec']
 
 export function readRssItem(item: Element): PlacedEntry {
@@ -53,8 +54,7 @@ function toW3cDate(text: string): string {
 
 /** Empty when the zone is absent or unknown, which leaves the day alone. */
 function offsetOf(zone: string): string {
-  const isNamed = /^(?:Z|UTC?|GMT|[ECMP][SD]T)$/i.test(zone)
-  if (!isNamed) return /^[+-]\d\d:?\d\d$/.test(zone) ? `${zone.slice(0, 3)}:${zone.slice(-2)}` : ''
+  if (!NAMED_ZONE.test(zone)) return /^[+-]\d\d:?\d\d$/.test(zone) ? `${zone.slice(0, 3)}:${zone.slice(-2)}` : ''
   const hoursBehind = Date.parse(`1 Jan 1970 00:00 ${zone}`) / 3_600_000
   return hoursBehind === 0 ? 'Z' : `-${twoDigits(hoursBehind)}:00`
 }

@@ -11,6 +11,8 @@ const LOCALE_ROUTE: Occurrence = {
   fix: MATCHER_FIX,
 }
 
+const TITLE = /<title[^<>]{0,200}>([^<]{1,200})/i
+
 export const sitemapIsHtml = defineRule({
   id: 'sitemap-is-html',
   severity: 'error',
@@ -22,7 +24,7 @@ export const sitemapIsHtml = defineRule({
   create: ({ report }) => ({
     file(facts) {
       if (facts.result?.kind !== 'html') return
-      const title = /<title[^<>]{0,200}>([^<]{1,200})/i.exec(facts.result.opening)?.[1]?.trim()
+      const title = TITLE.exec(facts.result.opening)?.[1]?.trim()
       const cause = facts.isBotChallenge ? CHALLENGE : gainsLocale(facts) ? LOCALE_ROUTE : {}
       report(facts, { ...cause, detail: title ? `titled ${quote(title)}` : undefined })
     },

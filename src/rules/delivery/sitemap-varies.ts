@@ -1,5 +1,7 @@
 import { defineRule } from '../rule.ts'
 
+const ROUTER_HEADER = /(?:^|,)\s?(?:rsc|next-router-[\w-]+|next-url)\s?(?:,|$)/i
+
 export const sitemapVaries = defineRule({
   id: 'sitemap-varies',
   severity: 'info',
@@ -11,7 +13,7 @@ export const sitemapVaries = defineRule({
   create: ({ report }) => ({
     file(facts) {
       const { vary = '' } = facts.headers
-      const isRouted = /(?:^|,)\s?(?:rsc|next-router-[\w-]+|next-url)\s?(?:,|$)/i.test(vary)
+      const isRouted = ROUTER_HEADER.test(vary)
       if (isRouted && facts.result && facts.result.kind !== 'html') report(facts, { detail: `Vary: ${vary}` })
     },
   }),

@@ -21,6 +21,10 @@ const CREDENTIALS: Occurrence = {
   fix: 'List the URL without them.',
 }
 
+const LOST_CHARACTER = /[\u0000-\u001f\u007f\ufffd]|\p{Cs}/u
+const HAS_CREDENTIALS = /^(?:https?:)?\/\/[^/?#]*@/i
+const STARTS_UNSET = /^(?:none|undefined|null|nil|nan)(?:\/|$)/i
+
 export const locInvalid = defineRule({
   id: 'loc-invalid',
   severity: 'error',
@@ -34,10 +38,10 @@ export const locInvalid = defineRule({
     noUrl(facts) {
       const { loc } = facts.entry
       if (loc === '') return
-      if (/^(?:none|undefined|null|nil|nan)(?:\/|$)/i.test(loc)) report(facts, UNSET)
+      if (STARTS_UNSET.test(loc)) report(facts, UNSET)
       else if (job === 'read') report(facts, loc.startsWith('/') ? RELATIVE : undefined)
-      else if (/[\u0000-\u001f\u007f\ufffd]|\p{Cs}/u.test(loc)) report(facts, LOST_CHARACTERS)
-      else report(facts, /^(?:https?:)?\/\/[^/?#]*@/i.test(loc) ? CREDENTIALS : NO_PATH)
+      else if (LOST_CHARACTER.test(loc)) report(facts, LOST_CHARACTERS)
+      else report(facts, HAS_CREDENTIALS.test(loc) ? CREDENTIALS : NO_PATH)
     },
   }),
 })
