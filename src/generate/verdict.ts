@@ -1,5 +1,5 @@
 import { DataError } from '../model/errors.ts'
-import type { Finding } from '../model/finding.ts'
+import { type Finding, placeLine } from '../model/finding.ts'
 import { countOf, formatNumber, printable } from '../model/text.ts'
 import type { InvalidEntry } from '../pipeline/intake.ts'
 import type { Run } from './run.ts'
@@ -34,11 +34,7 @@ export function findingsError(findings: readonly Finding[]): DataError {
 }
 
 function invalidEntries(count: number, first: readonly InvalidEntry[], errors: readonly Finding[]): DataError {
-  const lines = first.map(({ file, line, loc, detail, rule }) =>
-    printable(
-      `  ${[line === undefined ? file : `${file}:${line}`, loc, `${detail} (${rule})`].filter(Boolean).join('  ')}`,
-    ),
-  )
+  const lines = first.map((entry) => printable(`  ${placeLine(entry)} (${entry.rule})`))
   if (count > first.length) lines.push(`  and ${formatNumber(count - first.length)} more`)
   const fixes = errors.map(({ rule, fix }) => `Fix for ${rule}: ${fix}`)
   const opening = `${countOf(count, 'entry is', 'entries are')} invalid:`

@@ -32,3 +32,9 @@ export interface Finding {
   fix: string
   places: Place[]
 }
+
+/** `file:line:column  loc  detail`, with whatever is known. */
+export function placeLine({ file, line, column, loc, detail }: Place): string {
+  const position = [file, line, line && column].filter(Boolean).join(':')
+  return [position, loc, detail].filter(Boolean).join('  ')
+}

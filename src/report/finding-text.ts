@@ -1,5 +1,5 @@
 import colors from 'picocolors'
-import type { Basis, Finding, Place, Severity } from '../model/finding.ts'
+import { type Basis, type Finding, type Place, placeLine, type Severity } from '../model/finding.ts'
 import { countOf, printable } from '../model/text.ts'
 import { shortUrl } from './wording.ts'
 
@@ -41,9 +41,8 @@ export function extentOf({ count, unit, files }: Finding): string {
     : countOf(count, unit)
 }
 
-export function placeText({ file, line, column, loc, detail }: Place, origin = ''): string {
-  const position = [shortUrl(file, origin), line, line && column].filter(Boolean).join(':')
-  return [position, loc, detail].filter(Boolean).join('  ')
+export function placeText(place: Place, origin = ''): string {
+  return placeLine({ ...place, file: shortUrl(place.file, origin) })
 }
 
 function paint(severity: Severity, { red, yellow, blue }: Colors): string {

@@ -5,7 +5,7 @@ import { type Colors, findingText } from './finding-text.ts'
 const MOST_FILE_ROWS = 8
 const MOST_PLACES = 3
 
-export function generateText(report: GenerateReport, colors: Colors): string {
+export function generateText(report: GenerateReport, colors: Colors, out?: string): string {
   // A failed run's errors are in its error message.
   const skipping = new Set(report.invalid.map(({ rule }) => rule))
   const findings = report.findings
@@ -14,7 +14,7 @@ export function generateText(report: GenerateReport, colors: Colors): string {
       skipping.has(finding.rule) ? finding : { ...finding, places: finding.places.slice(0, MOST_PLACES) },
     )
   const outcome = report.published
-    ? `${colors.green('Published')} ${report.index}`
+    ? `${colors.green('Published')} ${report.index}${out ? ` in the folder ${printable(out)}` : ''}`
     : `${report.error ? '' : 'Dry run. '}Nothing was published.`
   const blocks = [
     filesText(report, colors),

@@ -1,10 +1,10 @@
 import type { Group, Settings } from '../config/settings.ts'
 import type { Entry } from '../model/entry.ts'
 import { DataError } from '../model/errors.ts'
+import { placeLine } from '../model/finding.ts'
 import { countOf, shorten } from '../model/text.ts'
 import type { InvalidEntry } from '../pipeline/intake.ts'
 import type { Ledger } from '../pipeline/ledger.ts'
-import { placeText } from './problems.ts'
 import { cannotLink } from './service.ts'
 
 const MOST_NAMED = 3
@@ -13,7 +13,7 @@ const MOST_NAMED = 3
 
 export function refuseInvalid({ skipInvalid }: Settings, ledger: Ledger, invalid: readonly InvalidEntry[]): void {
   if (ledger.invalid === 0 || skipInvalid) return
-  const named = invalid.slice(0, MOST_NAMED).map((entry) => `${entry.rule} at ${placeText(entry)}`)
+  const named = invalid.slice(0, MOST_NAMED).map((entry) => `${entry.rule} at ${placeLine(entry)}`)
   const count = countOf(ledger.invalid, 'invalid entry', 'invalid entries')
   throw new DataError(`it has ${count}: ${named.join('; ')}. Repair the data, or set skipInvalid to serve the rest.`)
 }

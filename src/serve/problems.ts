@@ -1,7 +1,7 @@
 import type { ServeConfig, ServeProblem } from '../config/serve.ts'
 import type { Group } from '../config/settings.ts'
 import { messageOf } from '../model/errors.ts'
-import type { Finding, Place } from '../model/finding.ts'
+import { type Finding, placeLine } from '../model/finding.ts'
 import { countOf, printable } from '../model/text.ts'
 
 /** Tells the owner what a crawler is never told. */
@@ -33,14 +33,10 @@ export class Problems {
     for (const { rule, severity, message, fix, count, unit, places } of findings) {
       if (severity === 'info') continue
       const [first] = places
-      const where = first?.line === undefined ? '' : ` ${countOf(count, unit)}, first at ${placeText(first)}.`
+      const where = first?.line === undefined ? '' : ` ${countOf(count, unit)}, first at ${placeLine(first)}.`
       this.report({ kind: rule, severity, message: `${message}${where} ${fix}`, group: group?.name })
     }
   }
-}
-
-export function placeText({ file, line, loc, detail }: Place): string {
-  return [`${file}${line === undefined ? '' : `:${line}`}`, loc, detail && `(${detail})`].filter(Boolean).join(' ')
 }
 
 function log({ kind, severity, message }: ServeProblem): void {

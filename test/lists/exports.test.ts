@@ -120,3 +120,12 @@ test.each([
   const source = fromFile(join(tempFolder({ 'pages.json': content }), 'pages.json'))
   expect((await failureOf({ source })).message).toContain('the error "Timed out"')
 })
+
+test("a CMS's drafts and private posts are left out, and counted", async () => {
+  const csv = 'Title,Permalink,Status\nA,/a,publish\nB,/?p=2,draft\nC,/c,Private\n'
+  expect(await readList('posts.csv', csv)).toMatchObject({ entries: ['/a'], excluded: { unpublished: 2 } })
+})
+
+test('an unset value in a list is named as one', async () => {
+  expect((await readList('urls.txt', '/a\nNone\n/b\n')).places).toMatchObject([{ rule: 'loc-invalid', line: 2 }])
+})

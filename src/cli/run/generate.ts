@@ -27,7 +27,7 @@ export async function runGenerate(inputs: string[], { config: configFile, format
       signal: stop.signal,
       onProgress: ({ group, read }) => progress.show(`${countOf(read, 'URL')} read${group && `, now in ${group}`}`),
     }).finally(progress.clear)
-    await print(report, format)
+    await print(report, format, options.out)
   } catch (error) {
     if (typeof error === 'string' && error === stop.signal.reason) {
       writeHint('Stopped. The published files are as they were.')
@@ -69,7 +69,7 @@ function withInputs(config: Config | undefined, inputs: readonly string[]): Conf
   return { ...settings, out, source: fromInputs(inputs) }
 }
 
-async function print(report: GenerateReport, format: Flags['format']): Promise<void> {
-  await (format === 'json' ? writeJson(report) : writeResult(generateText(report, colorsFor(process.stdout))))
+async function print(report: GenerateReport, format: Flags['format'], out?: string): Promise<void> {
+  await (format === 'json' ? writeJson(report) : writeResult(generateText(report, colorsFor(process.stdout), out)))
   for (const note of report.notes) writeHint(`note: ${printable(note)}`)
 }

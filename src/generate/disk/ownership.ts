@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { findFileMark } from '../../formats/marks.ts'
 import { isChildName } from '../../pipeline/layout.ts'
 import { unlessAbsent } from './disk-error.ts'
-import { hashOf, readUnpacked } from './stage.ts'
+import { contentsOf, hashOf } from './stage.ts'
 
 const HEAD_BYTES = 1024
 
@@ -37,10 +37,10 @@ export class Ownership {
     const path = join(this.out, name)
     if (!existsSync(path)) return { is: 'nobody' }
     if (isText(name)) {
-      const bytes = await readUnpacked(path)
+      const bytes = await contentsOf(path)
       return { is: bytes && this.textFiles.has(journalLine(name, hashOf([bytes]))) ? 'this-index' : 'another-tool' }
     }
-    const head = name.endsWith('.gz') ? await readUnpacked(path) : readHead(path)
+    const head = name.endsWith('.gz') ? await contentsOf(path) : readHead(path)
     const mark = head && findFileMark(head.toString('latin1', 0, HEAD_BYTES))
     if (mark?.file !== name) return { is: 'another-tool' }
     const isOrphan = mark.index === this.index || !existsSync(join(this.out, mark.index))

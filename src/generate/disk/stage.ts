@@ -19,7 +19,7 @@ export function hashOf(parts: readonly Uint8Array[]): string {
 }
 
 /** Undefined when the file is absent, or is named `.gz` and does not unpack. */
-export async function readUnpacked(path: string): Promise<Buffer | undefined> {
+export async function contentsOf(path: string): Promise<Buffer | undefined> {
   const bytes = unlessAbsent(() => readFileSync(path))
   return bytes && path.endsWith('.gz') ? promisify(gunzip)(bytes, GZIP_OPTIONS).catch(() => undefined) : bytes
 }
@@ -71,7 +71,7 @@ export class Stage {
   }
 
   private async addPacked(name: string, bytes: Buffer): Promise<void> {
-    if (this.out && (await readUnpacked(join(this.out, name)))?.equals(bytes)) return
+    if (this.out && (await contentsOf(join(this.out, name)))?.equals(bytes)) return
     this.changed.add(name)
     if (this.workspace) await writeFile(join(this.workspace, name), await promisify(gzip)(bytes, GZIP_OPTIONS))
   }

@@ -7,7 +7,7 @@ import { UsageError } from '../../model/errors.ts'
 import { isInFolder, parseUrl } from '../../model/url.ts'
 import { isChildName } from '../../pipeline/layout.ts'
 import type { ChildFile } from '../child-writer.ts'
-import { hashOf, readUnpacked } from '../disk/stage.ts'
+import { contentsOf, hashOf } from '../disk/stage.ts'
 import type { Run } from '../run.ts'
 import type { Previous, PreviousChild } from './previous.ts'
 
@@ -54,7 +54,7 @@ async function keep(
 ): Promise<ChildFile> {
   const { site, rules } = run.settings
   const { listed } = run.intake
-  const bytes = isChildName(name) ? await readUnpacked(join(out, name)) : undefined
+  const bytes = isChildName(name) ? await contentsOf(join(out, name)) : undefined
   const refusal = (why: string): UsageError =>
     new UsageError(`--only cannot keep ${name}: ${why}. Run once without --only.`)
   if (!bytes || hashOf([bytes]) !== hash) throw refusal('it is missing, or is not the file that the index describes')

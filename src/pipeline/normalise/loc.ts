@@ -9,7 +9,7 @@ const CHARACTER_REFERENCE = /&(?:#(\d{1,7}|x[\da-f]{1,6})|(apos|quot|lt|gt));/gi
 const NAMED_CHARACTERS: Record<string, string> = { apos: "'", quot: '"', lt: '<', gt: '>' }
 const LOST_CHARACTER = /[\u0000-\u001f\u007f\ufffd]|\p{Cs}/u
 const INVISIBLE_EDGES = /^[\u200b\u200e\u200f\u2060]|[\u200b\u200e\u200f\u2060]$/g
-const UNSET_VALUE = /^(?:none|undefined|null|nil|nan|true|false|n\/a|na)(?:[/?]|$)/i
+export const UNSET_VALUE = /^(?:none|undefined|null|nil|nan|true|false|n\/a|na)(?:[/?]|$)/i
 // A slash-less path is taken only when it looks like one: no blanks, scheme, quotes or list punctuation.
 const BARE_PATH = /^(?:\.\/)?(?:[\p{L}\p{N}_%~@]|\?\w)[^\s:"<>|,;\\]*$/u
 // As in `wiki/Help:Contents`. After a slash, a colon ends no scheme.

@@ -1,3 +1,4 @@
+import { sum } from '../../model/sum.ts'
 import { countOf, formatNumber } from '../../model/text.ts'
 import type { TreeCounts } from '../events.ts'
 import { defineRule } from '../rule.ts'
@@ -39,8 +40,4 @@ export const countDrop = defineRule({
 
 function urlsOutsideNews({ urls, groups }: TreeCounts): number {
   return urls - sum([...groups.values()].map((group) => (group.isNews ? group.urls : 0)))
-}
-
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0)
 }

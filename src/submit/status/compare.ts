@@ -1,3 +1,4 @@
+import { sum } from '../../model/sum.ts'
 import type { GoogleSitemap } from '../google/search-console.ts'
 import type { LiveFile } from './live-files.ts'
 import type { SitemapState, SitemapStatus } from './report.ts'
@@ -94,8 +95,4 @@ function doubtedIn(file: LiveFile, evidence: Evidence): number {
 
 function listedBy({ children, shared }: LiveFile): LiveFile[] {
   return [...children, ...shared]
-}
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0)
 }

@@ -1,4 +1,4 @@
-import { sum } from './compare.ts'
+import { sum } from '../../model/sum.ts'
 import { flatten, type LiveFile } from './live-files.ts'
 import type { SitemapStatus, StatusReport } from './report.ts'
 

@@ -7,6 +7,7 @@ const STATUS_NAMES = /^(?:http)?(?:status|statuscode|responsecode)$|^httpcode$|^
 const TYPE_NAMES = /^(?:content|contenttype|mime|mimetype|type|inhaltstyp|typedecontenu|tipodecontenido)$/
 const INDEXABLE_NAMES = /^(?:indexability|(?:is)?indexable(?:page|status)?|indexierbarkeit|indexabilité|indexabilidad)$/
 const ROBOTS_NAMES = /^(?:metarobots|xrobotstag|robots)\d*$/
+const UNPUBLISHED = /^(?:(?:auto-)?draft|private|trash|future|scheduled|unpublished)$/i
 // Spreadsheets translate FALSE, and PostgreSQL writes `f`.
 const NOT_INDEXABLE = /^(?:no|nicht|nein|fals|faux|0|[fn]$)/i
 
@@ -31,7 +32,8 @@ export function crawlColumns(columns: readonly Column[]): CrawlColumns {
   const robots = named(ROBOTS_NAMES)
   const [canonical] = indexable ? [] : named(/^canonicallinkelement1$/)
   const isCrawl = status !== undefined && (type ?? indexable ?? named(/^lastmodified$/)[0]) !== undefined
-  if (!status && !type && !indexable && robots.length === 0) return { isCrawl }
+  const published = named(/^(?:post)?status$/).find((column) => column !== status)
+  if (!status && !type && !indexable && !published && robots.length === 0) return { isCrawl }
 
   function exclusion(row: Row, loc: string): string | undefined {
     const read = (column: Column | undefined): string => (column ? cellOf(row, column.index) : '')
@@ -40,6 +42,7 @@ export function crawlColumns(columns: readonly Column[]): CrawlColumns {
     if (isCrawl && type && !/html/i.test(read(type))) return 'not-html'
     if (robots.some((column) => headerSaysNoindex(read(column)))) return 'noindex'
     if (NOT_INDEXABLE.test(read(indexable))) return 'not-indexable'
+    if (UNPUBLISHED.test(read(published))) return 'unpublished'
     return isAnotherPage(read(canonical), loc) ? 'canonical' : undefined
   }
   return { isCrawl, exclusion }

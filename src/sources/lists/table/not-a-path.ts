@@ -1,4 +1,5 @@
 import { quote } from '../../../model/text.ts'
+import { UNSET_VALUE } from '../../../pipeline/normalise/loc.ts'
 import { isUrlName, looksLikeUrl } from '../names.ts'
 import { type Column, mostly, type Row } from './row.ts'
 
@@ -22,7 +23,8 @@ export function strayWordTest(
   const hasOtherWords = urls.values.some((value) => !looksLikeUrl(value))
   return (value, row) => {
     if (/^(?:#|n\/a$|-+$)/i.test(value)) return true
-    if (/[/.]/.test(value)) return false
+    // `loc-invalid` names the cause of an unset value.
+    if (/[/.]/.test(value) || UNSET_VALUE.test(value)) return false
     const isAboveData = row.line < start
     const isCapitalised = /^\p{Lu}/u.test(value)
     if (areRooted) return areAbsolute || isCapitalised || (!header && isAboveData && !hasOtherWords)
