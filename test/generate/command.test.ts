@@ -1,6 +1,7 @@
+import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
-import { cli, cliJson, startCli } from '../support/cli.ts'
+import { BINARY, cli, cliJson, startCli } from '../support/cli.ts'
 import { namesIn, publishedLocs, tempFolder } from '../support/files.ts'
 import { SITE, snapshot, write } from '../support/writing.ts'
 
@@ -94,4 +95,15 @@ test.each([
   expect([code, json.error]).toEqual([1, expect.stringContaining(words)])
   expect(stderr).not.toMatch(/\n\s+at /)
   expect(namesIn(cwd)).toEqual(['mapwright.config.mjs'])
+})
+
+test('many partitions need few file handles', () => {
+  const group =
+    "{ source: Array.from({ length: 600 }, (_, n) => '/' + n), partition: ({ loc }) => loc.split('/')[3] % 300 }"
+  const cwd = tempFolder({ 'mapwright.config.mjs': `export default { groups: { pages: ${group} } }` })
+  execFileSync('sh', ['-c', 'ulimit -n 100 && exec "$@"', 'sh', process.execPath, BINARY, 'generate', ...toPublic], {
+    cwd,
+    stdio: 'pipe',
+  })
+  expect(namesIn(join(cwd, 'public'))).toHaveLength(301)
 })
