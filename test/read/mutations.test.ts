@@ -4,6 +4,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { fileMarkXml } from '../../src/formats/marks.ts'
 import { tempFolder } from '../support/files.ts'
+import { needXmllint } from '../support/test-data.ts'
 import { chunked, read, url, urlset } from './support.ts'
 
 const RUNS = Number(process.env.MAPWRIGHT_MUTATIONS ?? 1000)
@@ -48,7 +49,8 @@ function complaintsOfXmllint(texts) {
   return complaints
 }
 
-test('a mutated sitemap is well-formed exactly when xmllint says so', { timeout: 600_000 }, async () => {
+test('a mutated sitemap is well-formed exactly when xmllint says so', { timeout: 600_000 }, async (context) => {
+  needXmllint(context)
   const texts = fc.sample(mutant, { seed, numRuns: RUNS })
   const complaints = complaintsOfXmllint(texts)
   const disagreements = []
