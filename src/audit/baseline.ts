@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { codeOf, messageOf, UsageError } from '../model/errors.ts'
 import type { Finding, Place } from '../model/finding.ts'
+import { sum } from '../model/sum.ts'
 import { SEVERITY_ORDER } from '../rules/findings.ts'
 import type { AuditFinding, AuditOptions } from './report.ts'
 
@@ -51,7 +52,7 @@ export function compareWithBaseline(findings: readonly Finding[], known: readonl
 
 function standingOf(finding: Finding, before: readonly KnownFinding[]): AuditFinding['baseline'] {
   if (before.length === 0) return 'new'
-  if (finding.count > before.reduce((sum, { count }) => sum + count, 0)) return 'grown'
+  if (finding.count > sum(before.map(({ count }) => count))) return 'grown'
   // A report keeps only the first few places. Where those are all, one fault repaired cannot hide another made.
   if (!before.every(({ count, places }) => Array.isArray(places) && places.length === count)) return 'known'
   const old = new Set(before.flatMap(({ places }) => (places as (Place | null)[]).map(subjectOf)))

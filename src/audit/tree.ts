@@ -1,3 +1,4 @@
+import { sum } from '../model/sum.ts'
 import { HARM, type Harm, worse } from './effects.ts'
 import type { FileNode } from './file-node.ts'
 import type { UrlCounts } from './report.ts'
@@ -48,6 +49,6 @@ export function urlCountsOf({ entriesByHarm: [sound, atRisk, dropped] }: FileNod
 }
 
 export function sumOf(counts: readonly UrlCounts[]): UrlCounts {
-  const total = (key: keyof UrlCounts): number => counts.reduce((sum, each) => sum + each[key], 0)
+  const total = (key: keyof UrlCounts): number => sum(counts.map((each) => each[key]))
   return { listed: total('listed'), ok: total('ok'), atRisk: total('atRisk'), dropped: total('dropped') }
 }

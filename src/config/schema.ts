@@ -1,6 +1,6 @@
 import * as v from 'valibot'
 import { LIMITS } from '../model/limits.ts'
-import { isSource, type SourceInput } from '../model/source.ts'
+import { isIterable, isSource, type SourceInput } from '../model/source.ts'
 import type { Config, GroupConfig, Partition } from './config.ts'
 import { type ChildLastmod, serveSchema } from './serve.ts'
 import { callback, flag, numberWhere, oneOf, recordOf, settingsOf } from './values.ts'
@@ -24,8 +24,7 @@ const OTHER_NAMES = new Map([
 ])
 
 export function isSourceInput(value: unknown): value is SourceInput {
-  if (typeof value === 'function' || isSource(value)) return true
-  return typeof value === 'object' && value !== null && (Symbol.iterator in value || Symbol.asyncIterator in value)
+  return typeof value === 'function' || isSource(value) || isIterable(value)
 }
 
 function isGroupConfig(value: unknown): boolean {

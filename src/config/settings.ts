@@ -60,6 +60,10 @@ export function resolveSettings(config: Config): Settings {
   return settings
 }
 
+export function mayBeEmpty({ allowEmpty, news }: Group): boolean {
+  return allowEmpty === true || news !== undefined
+}
+
 export function resolveGuard(guard: Config['guard']): GuardLimits {
   return { maxDrop: guard?.maxDrop ?? DEFAULT_GUARD.maxDrop, maxGrowth: guard?.maxGrowth ?? DEFAULT_GUARD.maxGrowth }
 }

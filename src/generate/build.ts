@@ -3,7 +3,7 @@ import type { Group } from '../config/settings.ts'
 import type { Entry } from '../model/entry.ts'
 import { DataError, isMapwrightError, messageOf } from '../model/errors.ts'
 import { countOf } from '../model/text.ts'
-import { GroupReader } from '../pipeline/group-reader.ts'
+import { type EntrySink, GroupReader } from '../pipeline/group-reader.ts'
 import { capacityOf, filesFor } from '../pipeline/layout.ts'
 import { LocaleLinks } from '../pipeline/locale-links.ts'
 import type { Slot } from '../pipeline/splitter.ts'
@@ -94,7 +94,7 @@ export class Build {
     run.signal.throwIfAborted()
   }
 
-  private prepared(group: Group, sink: Sink): (entry: Entry, slot: Slot, item: unknown) => void {
+  private prepared(group: Group, sink: Sink): EntrySink {
     const { settings, moment, note, contentDates } = this.run
     if (group.isText) {
       return (entry, slot) => {

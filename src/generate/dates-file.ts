@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node
 import { dirname } from 'node:path'
 import * as v from 'valibot'
 import { recordOf } from '../config/values.ts'
-import { fitsSchema, parseW3cDate } from '../model/date.ts'
+import { isWritableDate } from '../model/date.ts'
 import { DataError, messageOf, UsageError } from '../model/errors.ts'
 import { shorten } from '../model/text.ts'
 import { unlessAbsent } from './disk/disk-error.ts'
@@ -22,10 +22,7 @@ export interface SitemapState {
 /** By the index's URL, so that two sites, or a preview, built from one folder do not disturb each other. */
 type DatesState = Record<string, SitemapState>
 
-const date = v.pipe(
-  v.string(),
-  v.check((text) => !Number.isNaN(parseW3cDate(text)) && fitsSchema(text)),
-)
+const date = v.pipe(v.string(), v.check(isWritableDate))
 const page = v.strictTuple([v.pipe(v.string(), v.regex(/^[0-9a-f]{16}$/)), v.optional(date)])
 const fileSchema = v.object({
   version: v.literal(VERSION),

@@ -1,6 +1,7 @@
 import { resolveSettings } from '../config/settings.ts'
 import { untilAborted } from '../model/deadline.ts'
 import { type DataError, isMapwrightError } from '../model/errors.ts'
+import { sum } from '../model/sum.ts'
 import { Build } from './build.ts'
 import { ChildWriter } from './child-writer.ts'
 import { diskError } from './disk/disk-error.ts'
@@ -70,10 +71,7 @@ async function makeDraft(run: Run, stage: Stage, spool: Spool): Promise<Draft> {
   // With groups kept, the links of their pages are not all known.
   run.intake.engine.emit('end', { isComplete: kept.length === 0 })
   const children = inIndexOrder(run, writer.children)
-  checkWhatWasRead(
-    run,
-    children.reduce((urls, child) => urls + child.urls, 0),
-  )
+  checkWhatWasRead(run, sum(children.map((child) => child.urls)))
   applyGuard(run, history.previous, children)
   return { children, outside, history }
 }

@@ -1,3 +1,4 @@
+import { mayBeEmpty } from '../config/settings.ts'
 import { DataError } from '../model/errors.ts'
 import { type Finding, placeLine } from '../model/finding.ts'
 import { countOf, formatNumber, printable } from '../model/text.ts'
@@ -14,7 +15,7 @@ export function checkWhatWasRead(run: Run, urls: number): void {
   if (failing.length > 0) throw findingsError(failing)
   for (const [group, ledger] of run.ledgers) {
     if (ledger.written > 0) continue
-    if (ledger.read === 0 && !group.allowEmpty && !group.news) {
+    if (ledger.read === 0 && !mayBeEmpty(group)) {
       const advice = group.name ? 'Check its source; if it may rightly be empty, set allowEmpty: true.' : 'Check it.'
       throw new DataError(`There is no entry in ${group.label}, and an empty result is never published. ${advice}`)
     }

@@ -21,6 +21,11 @@ export function fitsSchema(w3cDate: string): boolean {
   return w3cDate.length === 10 || w3cDate[16] === ':'
 }
 
+/** Whether the text may be written as it is. */
+export function isWritableDate(text: string): boolean {
+  return !Number.isNaN(parseW3cDate(text)) && fitsSchema(text)
+}
+
 export function formatMoment(time: number): string {
   return `${new Date(time).toISOString().slice(0, 19)}Z`
 }

@@ -59,6 +59,17 @@ export function isSource(value: unknown): value is Source {
   return (value as Partial<Source> | undefined)?.isMapwrightSource === true
 }
 
+/** Sync or async. Text is no list of entries. */
+export function isIterable(value: unknown): value is Iterable<unknown> | AsyncIterable<unknown> {
+  return typeof value === 'object' && value !== null && (Symbol.iterator in value || Symbol.asyncIterator in value)
+}
+
+/** Items that have no file or line. An item's place is its position in the whole source, counted from 1. */
+export function batchAt(offset: number, items: readonly unknown[], group: string): Batch {
+  const file = group ? `group "${group}"` : 'source'
+  return { items, placeOf: (index) => ({ file, line: offset + index + 1 }) }
+}
+
 /** Stands in a batch for an item that gives no entry, so that the ledger still counts it. */
 export interface ItemMark {
   readonly mapwrightMark: 'excluded' | 'unreadable'

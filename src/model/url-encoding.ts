@@ -1,3 +1,5 @@
+/** A control, or what is left of a character that decoding lost. No URL is written with one. */
+export const LOST_CHARACTER = /[\u0000-\u001f\u007f\ufffd]|\p{Cs}/u
 const UNRESERVED = /[\w.~-]/
 // WHATWG URLs leave these raw, though RFC 3986 and the sitemap schema do not allow them.
 const NEEDS_WORK = /%(?![89A-F][0-9A-F])(?:[0-9a-fA-F]{2})?|[[\]|^`{}\\]|#(?<=#[^#]*#)/g

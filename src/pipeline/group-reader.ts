@@ -11,7 +11,7 @@ import type { Slot } from './splitter.ts'
 // What the intake fetches ahead for this many is still in the processor's cache when their turn comes.
 const ITEMS_AT_ONCE = 128
 
-type EntrySink = (entry: Entry, slot: Slot, item: unknown) => void
+export type EntrySink = (entry: Entry, slot: Slot, item: unknown) => void
 
 /** Passes one group's items through the intake, and gives each accepted entry its slot in the layout. */
 export class GroupReader {

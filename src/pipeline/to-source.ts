@@ -1,9 +1,10 @@
 import type { Readable } from 'node:stream'
 import { UsageError } from '../model/errors.ts'
-import type { Place } from '../model/finding.ts'
 import {
   type Batch,
+  batchAt,
   defineSource,
+  isIterable,
   isSource,
   type Source,
   type SourceContext,
@@ -31,24 +32,18 @@ function refuseBytes(): never {
 }
 
 async function* batchesOf(entries: unknown, { group }: SourceContext): AsyncGenerator<Batch> {
-  const file = group ? `group "${group}"` : 'source'
   let items: unknown[] = []
   let before = 0
   function take(): Batch {
-    const firstLine = before + 1
-    const batch = { items, placeOf: (index: number): Place => ({ file, line: firstLine + index }) }
+    const batch = batchAt(before, items, group)
     before += items.length
     items = []
     return batch
   }
-  if (
-    typeof entries !== 'object' ||
-    entries === null ||
-    !(Symbol.asyncIterator in entries || Symbol.iterator in entries)
-  ) {
+  if (!isIterable(entries)) {
     const given = kindOfValue(entries)
     throw new UsageError(
-      `The function of ${group ? file : '`source`'} gave ${given}. Return an array or an (async) iterable of entries.`,
+      `The function of ${group ? `group "${group}"` : '`source`'} gave ${given}. Return an array or an (async) iterable of entries.`,
     )
   }
   if (Symbol.asyncIterator in entries) {

@@ -1,6 +1,7 @@
 import type { Change, DiffReport } from '../diff/report.ts'
 import { countOf, formatNumber, printable, shorten } from '../model/text.ts'
 import { unreadLines } from '../site/list-tree.ts'
+import { columnWidths } from './columns.ts'
 import { findingText, type TextStyle } from './finding-text.ts'
 
 const SIGNS: Record<Change, string> = { added: '+', removed: '-', changed: '~' }
@@ -68,9 +69,7 @@ function changeText(change: Change, { urls, examples, changedIn }: DiffReport, {
 
 /** The first `textColumns` are set to the left, and the numbers after them to the right. */
 function table(rows: string[][], textColumns: number): string {
-  const widths = (rows[0] ?? []).map((_, column) =>
-    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
-  )
+  const widths = columnWidths(rows)
   const pad = (cell: string, column: number): string =>
     column < textColumns ? cell.padEnd(widths[column] ?? 0) : cell.padStart(widths[column] ?? 0)
   return rows.map((row) => row.map(pad).join('  ')).join('\n')

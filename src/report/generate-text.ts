@@ -1,5 +1,7 @@
 import type { GeneratedFile, GenerateReport } from '../generate/report.ts'
+import { sum } from '../model/sum.ts'
 import { countOf, formatNumber, printable } from '../model/text.ts'
+import { columnWidths } from './columns.ts'
 import { type Colors, findingText } from './finding-text.ts'
 
 const MOST_FILE_ROWS = 8
@@ -48,9 +50,7 @@ function filesText({ files, index }: GenerateReport, colors: Colors): string {
   const rest = files.filter((file) => !shown.has(file))
   const rows = files.filter((file) => shown.has(file)).map((file) => rowOf(file.name, [file]))
   if (rest.length > 0) rows.push(rowOf(`... ${formatNumber(rest.length)} more`, rest))
-  const [nameWidth = 0, urlsWidth = 0, sizeWidth = 0] = [0, 1, 2].map((column) =>
-    Math.max(...rows.map((row) => row[column]?.length ?? 0)),
-  )
+  const [nameWidth = 0, urlsWidth = 0, sizeWidth = 0] = columnWidths(rows)
   const lines = rows.map(([name, urls, size, change], position) => {
     const branch = hasIndex ? (position === rows.length - 1 ? '└─ ' : '├─ ') : ''
     return `${branch}${name.padEnd(nameWidth)}  ${urls.padStart(urlsWidth)}  ${size.padStart(sizeWidth)}  ${colors.dim(change)}`
@@ -59,8 +59,8 @@ function filesText({ files, index }: GenerateReport, colors: Colors): string {
 }
 
 function rowOf(name: string, files: readonly GeneratedFile[]): [string, string, string, string] {
-  const urls = files.reduce((sum, file) => sum + file.urls, 0)
-  const bytes = files.reduce((sum, file) => sum + file.bytes, 0)
+  const urls = sum(files.map((file) => file.urls))
+  const bytes = sum(files.map((file) => file.bytes))
   const changes = [...new Set(files.map(({ change }) => change))]
   const tally = (change: string): string =>
     `${formatNumber(files.filter((file) => file.change === change).length)} ${change}`

@@ -1,3 +1,4 @@
+import { sum } from '../model/sum.ts'
 import { countOf, formatNumber, printable, shorten } from '../model/text.ts'
 import type { SitemapState, SitemapStatus, StatusReport } from '../submit/status/report.ts'
 import type { Colors } from './finding-text.ts'
@@ -72,8 +73,7 @@ function stateText(sitemap: SitemapStatus, colors: Colors): string {
 }
 
 function restRow(rest: readonly SitemapStatus[], indent: string): Row {
-  const total = (counts: number[]): number | null =>
-    counts.length > 0 ? counts.reduce((sum, count) => sum + count) : null
+  const total = (counts: number[]): number | null => (counts.length > 0 ? sum(counts) : null)
   const states = Object.entries(STATES).flatMap(([name, { text }]) => {
     const count = rest.filter(({ state }) => state === name).length
     return count > 0 ? `${formatNumber(count)} ${text}` : []

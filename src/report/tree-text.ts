@@ -1,5 +1,6 @@
 import type { AuditedFile, UrlCounts } from '../audit/report.ts'
 import { countOf, formatNumber, printable, shorten } from '../model/text.ts'
+import { columnWidths } from './columns.ts'
 import { type Branch, fileTree } from './file-tree.ts'
 import type { Colors, TextStyle } from './finding-text.ts'
 import { shortUrl } from './wording.ts'
@@ -28,9 +29,7 @@ export function treeText(files: readonly AuditedFile[], { colors, origin = '' }:
 
   // A sum of one file would take the very line that it saves.
   const rows = rowsOf(fileTree(files, files.length > MOST_FILES + 1 ? MOST_FILES : files.length))
-  const [nameWidth = 0, sizeWidth = 0] = [0, 1].map((column) =>
-    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
-  )
+  const [nameWidth = 0, sizeWidth = 0] = columnWidths(rows)
   return rows
     .map(([name, size, state]) => `${name.padEnd(nameWidth)}   ${size.padStart(sizeWidth)}   ${state}`.trimEnd())
     .join('\n')

@@ -1,4 +1,4 @@
-import type { Group, Settings } from '../config/settings.ts'
+import { type Group, mayBeEmpty, type Settings } from '../config/settings.ts'
 import type { Entry } from '../model/entry.ts'
 import { DataError } from '../model/errors.ts'
 import { placeLine } from '../model/finding.ts'
@@ -25,10 +25,6 @@ export function refuseUnlinked({ site, locales }: Settings, group: Group, { loc,
   if (locales.some(({ prefix }) => prefix.toLowerCase() === folder)) {
     throw new DataError(`${shorten(loc)} is in a locale's folder. ${cannotLink(group)}`)
   }
-}
-
-export function mayBeEmpty({ allowEmpty, news }: Group): boolean {
-  return allowEmpty === true || news !== undefined
 }
 
 /** An error that a source swallows looks just like this. */

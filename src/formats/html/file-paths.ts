@@ -19,3 +19,8 @@ export function filesOfUrlPath(urlPath: string): string[] {
   if (path.endsWith('/')) return [`${path}index.html`, `${path}index.htm`, `${path.slice(0, -1)}.html`]
   return isHtmlFile(path) ? [path] : [`${path}.html`, `${path}/index.html`, `${path}/index.htm`]
 }
+
+/** Dot names and `node_modules` are no part of a site. */
+export function isOutsideSite(name: string): boolean {
+  return name.startsWith('.') || name === 'node_modules'
+}

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { gunzip, gzip } from 'node:zlib'
 import { LIMITS } from '../../model/limits.ts'
+import { sum } from '../../model/sum.ts'
 import { diskError, unlessAbsent } from './disk-error.ts'
 
 const MOST_PACKING = 2
@@ -81,7 +82,7 @@ export class Stage {
     const handle = out && unlessAbsent(() => openSync(join(out, name), 'r'))
     if (typeof handle !== 'number') return false
     try {
-      if (fstatSync(handle).size !== parts.reduce((size, part) => size + part.length, 0)) return false
+      if (fstatSync(handle).size !== sum(parts.map((part) => part.length))) return false
       for (const part of parts) {
         for (let start = 0; start < part.length; start += scratch.length) {
           const expected = part.subarray(start, start + scratch.length)

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { Readable } from 'node:stream'
-import type { Group } from '../../config/settings.ts'
+import { type Group, mayBeEmpty } from '../../config/settings.ts'
 import { nearName } from '../../config/values.ts'
 import { readSitemap } from '../../formats/read/read-sitemap.ts'
 import { UsageError } from '../../model/errors.ts'
@@ -31,7 +31,7 @@ export async function selectGroups(run: Run, only: readonly string[], local: Pre
   const kept: ChildFile[] = []
   for (const group of others) {
     const files = children.filter((child) => child.group === group.name)
-    if (files.length === 0 && !group.allowEmpty && !group.news) checkMayBeMissing(run, group)
+    if (files.length === 0 && !mayBeEmpty(group)) checkMayBeMissing(run, group)
     for (const file of files) kept.push(await keep(run, group, file, out as string))
   }
   return { rebuilt, kept }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { type ChildMark, type FileMark, parseChildMark, parseFileMark } from '../../formats/marks.ts'
-import { fitsSchema, parseW3cDate } from '../../model/date.ts'
+import { isWritableDate } from '../../model/date.ts'
 import { kindOf } from '../../model/entry.ts'
 import { UsageError } from '../../model/errors.ts'
 import { Fingerprint, FingerprintMap } from '../../model/fingerprints.ts'
@@ -103,7 +103,7 @@ async function readFile(visit: Visit, seen: FingerprintMap): Promise<FileContent
     },
     child(child) {
       const date = child.lastmod ?? ''
-      lastmod = !Number.isNaN(parseW3cDate(date)) && fitsSchema(date) ? detached(date) : undefined
+      lastmod = isWritableDate(date) ? detached(date) : undefined
     },
     comment(text) {
       mark ??= parseFileMark(text)

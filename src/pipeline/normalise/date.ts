@@ -1,4 +1,4 @@
-import { fitsSchema, formatMoment, parseW3cDate } from '../../model/date.ts'
+import { formatMoment, isWritableDate, parseW3cDate } from '../../model/date.ts'
 import { monthOf } from './month-names.ts'
 
 export type DateFormat = 'dmy' | 'mdy' | undefined
@@ -43,7 +43,7 @@ export function normaliseDate(value: string | number | Date, format: DateFormat)
     return Number.isNaN(value.getTime()) ? 'Invalid Date' : value.toISOString().replace('.000Z', 'Z')
   }
   const text = String(value)
-  if (!Number.isNaN(parseW3cDate(text)) && fitsSchema(text)) return text
+  if (isWritableDate(text)) return text
   const converted = text.length > LONGEST_DATE ? undefined : convert(respelled(text), format)
   return converted !== undefined && !Number.isNaN(parseW3cDate(converted)) ? converted : text.trim()
 }

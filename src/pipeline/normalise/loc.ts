@@ -1,13 +1,12 @@
 import type { Settings } from '../../config/settings.ts'
 import { type ParsedUrl, parseSpelledUrl, parseUrl } from '../../model/url.ts'
-import { decodePath, encodeUrl, withoutRawCharacters } from '../../model/url-encoding.ts'
+import { decodePath, encodeUrl, LOST_CHARACTER, withoutRawCharacters } from '../../model/url-encoding.ts'
 import type { Repairs } from './repairs.ts'
 
 const SLASH = 0x2f
 const ESCAPED_AMPERSAND = /&(?:amp;|#0*38;|#x0*26;)+/gi
 const CHARACTER_REFERENCE = /&(?:#(\d{1,7}|x[\da-f]{1,6})|(apos|quot|lt|gt));/gi
 const NAMED_CHARACTERS: Record<string, string> = { apos: "'", quot: '"', lt: '<', gt: '>' }
-const LOST_CHARACTER = /[\u0000-\u001f\u007f\ufffd]|\p{Cs}/u
 const INVISIBLE_EDGES = /^[\u200b\u200e\u200f\u2060]|[\u200b\u200e\u200f\u2060]$/g
 export const UNSET_VALUE = /^(?:none|undefined|null|nil|nan|true|false|n\/a|na)(?:[/?]|$)/i
 // A slash-less path is taken only when it looks like one: no blanks, scheme, quotes or list punctuation.

@@ -1,4 +1,5 @@
 import type { AuditReport } from '../../audit/report.ts'
+import { sum } from '../../model/sum.ts'
 import { countOf, formatNumber } from '../../model/text.ts'
 import { percentOf } from '../wording.ts'
 import { html, type Markup, section, spoken } from './markup.ts'
@@ -82,5 +83,5 @@ function monthNumber(date: string): number {
 }
 
 function totalOf(months: readonly { urls: number }[]): number {
-  return months.reduce((total, { urls }) => total + urls, 0)
+  return sum(months.map(({ urls }) => urls))
 }

@@ -1,3 +1,4 @@
+import { sum } from '../../model/sum.ts'
 import { countOf, formatNumber } from '../../model/text.ts'
 import { defineRule } from '../rule.ts'
 
@@ -16,7 +17,7 @@ export const indexFragmented = defineRule({
     index(facts) {
       const children = [...new Set(facts.listings.map(({ file }) => file))].filter(({ isIndex }) => !isIndex)
       const read = children.filter(({ isWhole }) => isWhole)
-      const average = read.reduce((total, { entries }) => total + entries, 0) / read.length
+      const average = sum(read.map(({ entries }) => entries)) / read.length
       if (children.length > MANY_CHILDREN && average <= FEW_URLS) {
         report(facts, {
           detail: `${formatNumber(children.length)} children, with ${countOf(Math.round(average), 'URL')} on average`,

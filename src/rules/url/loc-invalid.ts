@@ -1,3 +1,4 @@
+import { LOST_CHARACTER } from '../../model/url-encoding.ts'
 import { defineRule, type Occurrence } from '../rule.ts'
 
 const UNSET: Occurrence = {
@@ -21,7 +22,6 @@ const CREDENTIALS: Occurrence = {
   fix: 'List the URL without them.',
 }
 
-const LOST_CHARACTER = /[\u0000-\u001f\u007f\ufffd]|\p{Cs}/u
 const HAS_CREDENTIALS = /^(?:https?:)?\/\/[^/?#]*@/i
 const STARTS_UNSET = /^(?:none|undefined|null|nil|nan)(?:\/|$)/i
 

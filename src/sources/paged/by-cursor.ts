@@ -1,9 +1,9 @@
 import { DataError } from '../../model/errors.ts'
 import { Fingerprint, FingerprintMap } from '../../model/fingerprints.ts'
-import type { Batch, SourceContext } from '../../model/source.ts'
+import { type Batch, batchAt, type SourceContext } from '../../model/source.ts'
 import { countOf, formatNumber, quote } from '../../model/text.ts'
 import { Calls, describe } from './calls.ts'
-import { batchAt, mapItems } from './items.ts'
+import { mapItems } from './items.ts'
 import type { CursorSettings } from './options.ts'
 
 const MOST_EMPTY_IN_A_ROW = 1000

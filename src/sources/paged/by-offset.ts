@@ -1,8 +1,8 @@
 import { DataError } from '../../model/errors.ts'
-import { type Batch, excluded, type Paging, type SourceContext } from '../../model/source.ts'
+import { type Batch, batchAt, excluded, type Paging, type SourceContext } from '../../model/source.ts'
 import { countOf, formatNumber } from '../../model/text.ts'
 import { Calls, describe } from './calls.ts'
-import { batchAt, mapItems } from './items.ts'
+import { mapItems } from './items.ts'
 import type { OffsetSettings } from './options.ts'
 import { RunawayWatch } from './runaway-watch.ts'
 

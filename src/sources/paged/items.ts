@@ -1,5 +1,5 @@
 import { messageOf } from '../../model/errors.ts'
-import { type Batch, excluded, unreadable } from '../../model/source.ts'
+import { excluded, unreadable } from '../../model/source.ts'
 
 const DROPPED = excluded('dropped-by-map')
 
@@ -22,10 +22,4 @@ function mapItem(item: unknown, map: (item: unknown) => unknown): unknown {
   } catch (error) {
     return unreadable(`\`map\` threw: ${messageOf(error)}`)
   }
-}
-
-/** An item's place is its position in the whole source, counted from 1. */
-export function batchAt(offset: number, items: readonly unknown[], group: string): Batch {
-  const file = group ? `group "${group}"` : 'source'
-  return { items, placeOf: (index) => ({ file, line: offset + index + 1 }) }
 }

@@ -1,16 +1,16 @@
 import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from 'node:fs'
 import { join, sep } from 'node:path'
-import { isHtmlFile } from '../../formats/html/file-paths.ts'
+import { isHtmlFile, isOutsideSite } from '../../formats/html/file-paths.ts'
 import { codeOf, messageOf, UsageError } from '../../model/errors.ts'
 
-/** The HTML files under a folder, named from it with forward slashes. Dot names and `node_modules` are no part of a site. */
+/** The HTML files under a folder, named from it with forward slashes. */
 export function listHtmlFiles(folder: string, note: (message: string) => void): string[] {
   const files: string[] = []
 
   function visit(prefix: string, linksFollowed: string[]): void {
     const here = join(folder, prefix)
     for (const child of childrenOf(here)) {
-      if (child.name.startsWith('.') || child.name === 'node_modules') continue
+      if (isOutsideSite(child.name)) continue
       const path = join(here, child.name)
       const kind = child.isSymbolicLink() ? targetOf(path) : child
       if (kind === undefined) note(`${path} is a link that leads nowhere, so it was skipped.`)

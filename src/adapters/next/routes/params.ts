@@ -1,6 +1,7 @@
 import { nearName } from '../../../config/values.ts'
 import type { EntryDetails } from '../../../model/entry-input.ts'
 import { UsageError } from '../../../model/errors.ts'
+import { isIterable } from '../../../model/source.ts'
 import { isUnder, parametersOf, patternOf } from './patterns.ts'
 import type { Route } from './route-files.ts'
 
@@ -45,7 +46,7 @@ export function resolveParams(params: RouteParams, routes: readonly Route[]): Re
 }
 
 export function isList(value: unknown): value is List {
-  return typeof value === 'object' && value !== null && (Symbol.iterator in value || Symbol.asyncIterator in value)
+  return isIterable(value)
 }
 
 function folderOf(key: string, routes: readonly Route[]): string {
