@@ -212,6 +212,31 @@ export interface LastmodHistogram {
   undated: number
 }
 
+/** What became of the listed URLs, each set against its latest check. A faulty URL is one that is dropped or at risk. */
+export interface UrlChanges {
+  added: number
+  delisted: number
+  /** Faulty now, and either sound at their latest check or newly listed. */
+  broken: number
+  /** Faulty at their latest check, and now seen to be so no longer. */
+  repaired: number
+  /** Listed before, and faulty when their page was first read. That is news of the sample, not a change of the site. */
+  found: number
+}
+
+/** What a project keeps of each finished audit. */
+export interface AuditSummary extends Pick<AuditReport, 'auditedAt' | 'passed' | 'urls' | 'coverage'> {
+  /** The listed URLs by their latest check in any audit, so that samples add up. `read` counts those whose page was ever read. */
+  latest: { read: number; atRisk: number; dropped: number }
+  pages: Pick<PageCounts, 'checked' | 'isSample' | 'estimate'>
+  /** The open errors and warnings, the one with the most URLs at stake first. `newCount` of their faults were new. */
+  findings: (Pick<Finding, 'rule' | 'severity' | 'count' | 'unit'> & { newCount: number })[]
+  /** Absent for a project's first audit. `fixed` counts faults, of which a URL may have several. */
+  changes?: UrlChanges & { fixed: number }
+  /** With evidence, as in the funnel. */
+  unknown?: Coverage
+}
+
 /** What `audit()` returns, and `mapwright audit --format json` prints. A saved one serves as a baseline. */
 export interface AuditReport {
   version: 1
