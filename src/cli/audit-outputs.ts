@@ -1,6 +1,6 @@
-import { resolve } from 'node:path'
 import type { AuditReport } from '../check/audit/report.ts'
 import { UsageError } from '../model/errors.ts'
+import { isSameFile } from '../model/paths.ts'
 import type { Colors } from '../report/finding-text.ts'
 import type { HtmlReport } from '../report/html/page.ts'
 import { toJson } from './output.ts'
@@ -31,7 +31,7 @@ const ENDINGS: Record<string, Format> = {
 /** A lone output takes the format that was asked for. Otherwise its ending decides. */
 export function outputsOf(paths: readonly string[], asked: Format | undefined, record?: string): Output[] {
   const named = [...paths, ...(record === undefined ? [] : [record])]
-  const twice = named.find((path, index) => named.slice(0, index).some((other) => resolve(other) === resolve(path)))
+  const twice = named.find((path, index) => named.slice(0, index).some((other) => isSameFile(other, path)))
   if (twice !== undefined) throw new UsageError(`${twice} is named twice. Give each result its own file.`)
   return paths.map((path) => {
     const ending = /\.(sarif\.json|\w+?)(?:\.gz)?$/.exec(path.toLowerCase())?.[1] ?? ''

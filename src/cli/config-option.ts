@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs'
-import { basename, resolve } from 'node:path'
+import { basename } from 'node:path'
 import type { Command } from 'commander'
 import type { AuditOptions } from '../check/audit/options.ts'
 import type { Config } from '../config/config.ts'
+import { isSameFile } from '../model/paths.ts'
 import { writeHint } from './output.ts'
 
 export interface ConfigFlag {
@@ -35,7 +36,7 @@ export async function ownSiteOptions(
   if (!config.site || !(config.exclude || config.locales?.domains)) return {}
   const trees = (await import('../config/settings.ts')).domainsOf(config)
   const built = trees.flatMap(({ site, out }) => (out && existsSync(out) ? [[site.url, out] as const] : []))
-  const others = built.filter(([, out]) => resolve(out) !== resolve(target))
+  const others = built.filter(([, out]) => !isSameFile(out, target))
   if (others.length < built.length) return { exclude: config.exclude, domainFolders: Object.fromEntries(others) }
   const address = `${site ?? target}/`
   return trees.some(({ site }) => address.startsWith(site.url)) ? { exclude: config.exclude } : {}

@@ -25,7 +25,9 @@ try {
 
 // A config's database pool or timer would keep the process alive.
 for (const stream of [process.stdout, process.stderr]) await new Promise((flushed) => stream.write('', flushed))
-process.exit()
+// On Windows, Node may abort if it exits just after a `fetch` (nodejs/node#56645), so it gets time to end by itself.
+if (process.platform === 'win32') setTimeout(() => process.exit(), 200).unref()
+else process.exit()
 
 async function explain(error: unknown): Promise<number> {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2
@@ -36,6 +38,6 @@ async function explain(error: unknown): Promise<number> {
   }
   writeHint(`error: ${error.message}`)
   if (wantsJson && error.exitCode === 1)
-    await writeResult(toJson(worded({ version: 1, error: printable(error.message) })))
+    await writeResult(toJson(worded({ version: 1, error: printable(error.message) })), 'json')
   return error.exitCode
 }

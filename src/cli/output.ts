@@ -45,8 +45,23 @@ export function isPipeClosed(): boolean {
   return isUnread
 }
 
+/** Windows PowerShell decodes what it redirects by an old code page, so only ASCII arrives as it was sent. */
+const needsAscii = process.platform === 'win32' && !process.stdout.isTTY
+
+function asciiJson(json: string): string {
+  return json.replace(/[^\0-\x7f]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
+}
+
+/** A percent-encoded URL is the same URL. */
+function withAsciiUrls<Row>(row: Row): Row {
+  const encoded = (cell: unknown): unknown =>
+    typeof cell === 'string' && /^\s*(?:https?:)?\//i.test(cell) ? cell.replace(/[^\0-\x7f\p{Cs}]+/gu, encodeURI) : cell
+  return Object.fromEntries(Object.entries(row as object).map(([name, cell]) => [name, encoded(cell)])) as Row
+}
+
 /** Writes to stdout, and waits while a slow reader catches up. `watchStdout` hears any error. */
-export async function writeResult(text: string): Promise<void> {
+export async function writeResult(result: string, format = 'text'): Promise<void> {
+  const text = needsAscii && (format === 'json' || format === 'sarif') ? asciiJson(result) : result
   if (!isUnread && !process.stdout.write(text)) await once(process.stdout, 'drain').catch(() => {})
 }
 
@@ -54,9 +69,9 @@ export async function writeResult(text: string): Promise<void> {
 export function rowPrinter<Row>(format: RowFormat<Row>): (rows: readonly Row[]) => Promise<void> {
   let { heading } = format
   return (rows) => {
-    const text = heading + format.lines(rows)
+    const text = heading + format.lines(needsAscii && !format.isJson ? rows.map(withAsciiUrls) : rows)
     heading = ''
-    return writeResult(text)
+    return writeResult(text, format.isJson ? 'json' : 'text')
   }
 }
 
@@ -64,7 +79,7 @@ type Render<Report> = (report: Report, colors: Colors) => string
 
 export function writeReport<Report>(report: Report, format: string, toText: Render<Report>): Promise<void> {
   const render = format === 'json' ? toJson : toText
-  return writeResult(render(worded(report), colorsFor(process.stdout)))
+  return writeResult(render(worded(report), colorsFor(process.stdout)), format)
 }
 
 /** `JSON.stringify` leaves C1 controls and direction overrides raw; their escapes mean the same and are safe to print. */

@@ -1,13 +1,16 @@
 // Runs a project's own modules outside its bundler, as far as data can be had from them that way.
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import { parseEnv } from 'node:util'
 import { createPathsMatcher, getTsconfig, type TsConfigResult } from 'get-tsconfig'
 import { createJiti, type Jiti } from 'jiti'
 import manifest from '../../package.json' with { type: 'json' }
 import { messageOf } from '../model/errors.ts'
 import { packageFile } from '../model/package.ts'
+import { isFile } from '../model/paths.ts'
 
 const SCRIPT_ENDINGS = ['.js', '.mjs', '.cjs', '.ts', '.tsx', '.mts', '.cts', '.jsx']
 
@@ -143,6 +146,7 @@ export async function loadEnvFiles(project: string, mode = 'production'): Promis
   // App code tells by this whether to show drafts, and which host to name.
   process.env.NODE_ENV ??= 'production'
   const names = [`.env.${mode}.local`, '.env.local', `.env.${mode}`, '.env']
+  // A Python project may have a folder called `.env`.
   const files = names.map((name) => resolve(project, name)).filter(isFile)
   if (files.length === 0) return
   const next = installedFile(project, 'next/package.json', '@next/env')
@@ -150,12 +154,14 @@ export async function loadEnvFiles(project: string, mode = 'production'): Promis
   // Unlike Node's reader, those of the frameworks expand `${NAME}`.
   if (next) createRequire(next)(next).loadEnvConfig(resolve(project), false)
   else if (vite) Object.assign(process.env, (await import(vite)).loadEnv(mode, project, ''))
-  else for (const file of files) process.loadEnvFile(file)
+  else for (const file of files) await loadEnvFile(file)
 }
 
-/** A Python project may have a folder called `.env`. */
-function isFile(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isFile() === true
+/** `process.loadEnvFile` knows no byte-order mark, which Notepad may write, and PowerShell's `>` writes with UTF-16. */
+async function loadEnvFile(path: string): Promise<void> {
+  const { decodeBuffer } = await import('encoding-sniffer')
+  const variables = parseEnv(decodeBuffer(readFileSync(path), { defaultEncoding: 'utf-8' }))
+  for (const [name, value] of Object.entries(variables)) process.env[name] ??= value
 }
 
 /** The message of a module that failed to load, without the list of its importers. */

@@ -1,22 +1,12 @@
 import { randomBytes } from 'node:crypto'
-import {
-  lstatSync,
-  mkdirSync,
-  readlinkSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  type Stats,
-  statSync,
-  writeFileSync,
-} from 'node:fs'
+import { lstatSync, readlinkSync, realpathSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs'
 import { type FileHandle, open } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { codeOf } from './errors.ts'
+import { makeFolder } from './paths.ts'
 
-// On Windows a virus scanner holds a new file for a moment, and a rename then fails with one of these.
-const HELD = new Set(['EPERM', 'EBUSY', 'EACCES'])
+// A virus scanner holds a new file for a moment.
 const RENAME_WAITS_MS = [10, 30, 100, 300, 1000, 2000]
 
 /** The one way to replace a file: it is whole, or untouched. A symbolic link is followed, and permissions are kept. */
@@ -37,7 +27,7 @@ export class PendingFile {
 
   /** Makes missing folders, and fails at once where the file cannot be written. */
   static beside(path: string): PendingFile {
-    mkdirSync(dirname(path), { recursive: true })
+    makeFolder(dirname(path))
     const pending = new PendingFile(path)
     // For a folder, that is the system's own refusal.
     const probe = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : pending.path
@@ -62,7 +52,7 @@ export class PendingFile {
       try {
         return renameSync(this.path, this.target)
       } catch (error) {
-        if (!HELD.has(codeOf(error) ?? '')) throw error
+        if (!isHeld(error)) throw error
         await setTimeout(wait)
       }
     }
@@ -84,6 +74,11 @@ export async function replaceFile(path: string, write: (temporaryPath: string) =
   } finally {
     pending.discard()
   }
+}
+
+/** Windows refuses to replace a file that another program has open. */
+export function isHeld(error: unknown): boolean {
+  return (error as NodeJS.ErrnoException).syscall === 'rename' && /^E(?:PERM|BUSY|ACCES)$/.test(codeOf(error) ?? '')
 }
 
 /** Unlike `realpath`, it also follows a link to a file that is not there yet. */

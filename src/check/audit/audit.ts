@@ -26,6 +26,7 @@ export async function audit(target: string | URL, options: AuditOptions = {}): P
   checkOptions(options)
   const baseline = options.baseline === undefined ? undefined : await loadBaseline(options.baseline)
   const recorder = new Recorder(options, columnsOf(options))
+  recorder.refuseReplacing([options.logs, options.searchConsole, options.crawlerRanges].flat())
   const opened = await openTarget(target, options)
   const { origin } = opened.site
   const keys = new KeyLog(origin, baseline !== undefined)

@@ -23,19 +23,19 @@ const MOST_READ_AHEAD = 1024
 export class Database {
   private readonly connection: driver.Database
   private readonly statements = new Map<string, driver.Statement>()
+  private folder: string | undefined
 
   /** The files lose their names once they are open, so not even a killed process leaves them behind. */
   constructor(schema: string) {
-    let folder: string | undefined
     try {
-      folder = mkdtempSync(join(tmpdir(), 'mapwright-'))
-      this.connection = new driver.Database(join(folder, 'site.db'))
+      this.folder = mkdtempSync(join(tmpdir(), 'mapwright-'))
+      this.connection = new driver.Database(join(this.folder, 'site.db'))
       // Nothing outlasts the audit, so one transaction is enough.
       this.connection.exec(`${SETTINGS} ${schema} BEGIN;`)
     } catch (error) {
       throw temporaryFileError(error)
     } finally {
-      if (folder) rmSync(folder, { recursive: true, force: true })
+      this.removeFolder()
     }
   }
 
@@ -83,6 +83,15 @@ export class Database {
   close(): void {
     for (const statement of this.statements.values()) statement.finalize()
     this.connection.close()
+    this.removeFolder()
+  }
+
+  private removeFolder(): void {
+    try {
+      if (this.folder) rmSync(this.folder, { recursive: true, force: true })
+    } catch {
+      // Windows may keep an open file's name, and so its folder, until the file is closed.
+    }
   }
 
   private prepared(sql: string): driver.Statement {

@@ -71,6 +71,7 @@ async function run(target: string, flags: Flags, command: Command): Promise<void
   const reports = saved
     .filter((output) => !isOfRows(output))
     .map(({ path, format }) => ({ file: new OutputFile(path), format }))
+  for (const { file } of reports) file.refuseReplacing([flags.logs, flags.searchConsole, flags.crawlerRanges].flat())
   const printRows =
     shown && isOfRows(shown)
       ? rowPrinter<AuditRow>(shown.format === 'csv' ? csvFormat(columnsOf(flags)) : ndjsonFormat())
@@ -87,6 +88,7 @@ async function run(target: string, flags: Flags, command: Command): Promise<void
     if (printRows) line.clear()
     return printRows && rows.push(row) >= ROWS_AT_ONCE && printRows(rows.splice(0))
   }
+  const unwritten = new Map<string, Error>()
   const stop = stopOnSignals()
   const report = await audit(target, {
     ...targetOptionsOf(flags),
@@ -100,6 +102,7 @@ async function run(target: string, flags: Flags, command: Command): Promise<void
     guard,
     ...(await ownSiteOptions(target, flags.site, config)),
     record: [...(flags.record === undefined ? [] : [flags.record]), ...saved.filter(isOfRows)],
+    onRecordError: (error, path) => unwritten.set(path, error),
     onUrl: printRows || page ? onUrl : undefined,
     onProgress: (progress) => line.show(progressText(progress)),
     fingerprints: outputs.some(({ format }) => format === 'json'),
@@ -115,12 +118,18 @@ async function run(target: string, flags: Flags, command: Command): Promise<void
 
   process.exitCode = exitCodeOf(report)
   for (const { file } of reports) file.refuseReplacing(report.files.map(({ path }) => path))
-  for (const { file, format } of reports) await file.write([await render(report, format, colorsFor({}), page)])
+  for (const { file, format } of reports) {
+    const text = await render(report, format, colorsFor({}), page)
+    await file.write([text]).catch((error) => unwritten.set(file.path, error))
+  }
   if (printRows) await printRows(rows)
-  else if (shown) await writeResult(await render(report, shown.format, colorsFor(process.stdout), page))
+  else if (shown) await writeResult(await render(report, shown.format, colorsFor(process.stdout), page), shown.format)
   if (printRows || !shown) writeHint((await import('../../report/audit-text.ts')).auditSummary(report))
-  for (const output of saved) writeHint(`The ${isOfRows(output) ? 'record' : 'report'} is in ${output.path}.`)
-  if (flags.record !== undefined) writeHint(`The record is in ${flags.record}.`)
+  const tell = (what: string, path: string): void =>
+    writeHint(unwritten.has(path) ? `error: ${unwritten.get(path)?.message}` : `The ${what} is in ${path}.`)
+  for (const output of saved) tell(isOfRows(output) ? 'record' : 'report', output.path)
+  if (flags.record !== undefined) tell('record', flags.record)
+  if (unwritten.size > 0) process.exitCode = 2
 }
 
 function progressText({ files, urls, pages, pagesToCheck, crawled, inspected, isSlowed }: AuditProgress): string {

@@ -1,9 +1,10 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { escapePath } from 'tinyglobby'
 import { majorVersionOf } from '../../config/app-code.ts'
 import { findConfigFile, findFrameworkConfig } from '../../config/load.ts'
 import { messageOf, UsageError } from '../../model/errors.ts'
+import { makeFolder } from '../../model/paths.ts'
 import { parseSite } from '../../model/site.ts'
 import { countOf } from '../../model/text.ts'
 import { astroSetup } from './astro-setup.ts'
@@ -86,7 +87,7 @@ function passesTypeCheck(project: Project, { statements, siteCode }: Setup): boo
 
 function create(path: string, text: string): void {
   try {
-    mkdirSync(dirname(path), { recursive: true })
+    makeFolder(dirname(path))
     writeFileSync(path, text, { flag: 'wx' })
   } catch (error) {
     throw new UsageError(`${basename(path)} could not be written: ${messageOf(error)}`, { code: 'cannot-write' })

@@ -1,9 +1,10 @@
-import { statSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import type { Browser, PuppeteerNode } from 'puppeteer-core'
 import { messageOf, UsageError } from '../../model/errors.ts'
 import { importPeer } from '../../model/optional-peer.ts'
+import { isFile } from '../../model/paths.ts'
 import { quote, shorten } from '../../model/text.ts'
 
 const COMMANDS = ['google-chrome', 'google-chrome-stable', 'microsoft-edge', 'chromium', 'chromium-browser']
@@ -95,7 +96,8 @@ export function findBrowser(env: NodeJS.ProcessEnv = process.env, platform = pro
     win32: [env.PROGRAMFILES, env['PROGRAMFILES(X86)'], env.LOCALAPPDATA].flatMap(under(WINDOWS_PROGRAMS)),
   }
   const places = named ? [named, ...onPath(named)] : [...(installed[platform] ?? []), ...COMMANDS.flatMap(onPath)]
-  const found = places.find(isFile)
+  // A folder on the path may be closed to this user.
+  const found = places.filter(existsSync).find(isFile)
   if (found) return found
   if (named) throw new UsageError(`MAPWRIGHT_BROWSER is ${quote(named)}, which is not a file. Give the program's path.`)
   const install = INSTALL_COMMANDS[platform] ?? 'sudo apt install chromium'
@@ -106,14 +108,6 @@ export function findBrowser(env: NodeJS.ProcessEnv = process.env, platform = pro
 
 function under(names: readonly string[]): (folder: string | undefined) => string[] {
   return (folder) => (folder ? names.map((name) => join(folder, name)) : [])
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile()
-  } catch {
-    return false
-  }
 }
 
 /** Splits at spaces outside quotes. A word that is no flag would be opened as a URL. */

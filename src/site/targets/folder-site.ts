@@ -1,4 +1,4 @@
-import { createReadStream, type ReadStream, readFileSync, realpathSync, statSync } from 'node:fs'
+import { createReadStream, type ReadStream, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { isAbsolute, join, relative, sep } from 'node:path'
 import { codeOf, messageOf } from '../../model/errors.ts'
 import { isSameSite, type Site } from '../../model/site.ts'
@@ -96,11 +96,27 @@ export function findFile(folder: Folder, name: string): { realPath: string } | '
     // Most names that are tried are absent, and an exception is slow.
     if (!statSync(join(folder.realPath, name), { throwIfNoEntry: false })?.isFile()) return undefined
     const realPath = realPathInside(folder, name)
-    return realPath === undefined ? 'outside' : { realPath }
+    if (realPath === undefined) return 'outside'
+    return name === folder.namedFile || isSpelledAsStored(folder, name) ? { realPath } : undefined
   } catch (error) {
     if (ABSENT.has(codeOf(error) ?? '')) return undefined
     throw error
   }
+}
+
+const listings = new WeakMap<Folder, Map<string, Set<string>>>()
+
+/** Windows and macOS find `pricing/` under the name `Pricing/`, and macOS in either Unicode form. A host does not. */
+function isSpelledAsStored(folder: Folder, name: string): boolean {
+  const listed = listings.get(folder) ?? new Map<string, Set<string>>()
+  listings.set(folder, listed)
+  let parent = folder.realPath
+  for (const part of name.split('/').filter((each) => each !== '' && each !== '.')) {
+    if (!listed.has(parent)) listed.set(parent, new Set(readdirSync(parent)))
+    if (!listed.get(parent)?.has(part)) return false
+    parent = join(parent, part)
+  }
+  return true
 }
 
 /** The text of a small file of settings, if the folder holds it. */

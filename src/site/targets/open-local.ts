@@ -15,7 +15,8 @@ import { readUntil } from './read-part.ts'
 import { createTarget, type Target } from './target.ts'
 
 const BARE_HOST = /^(?:localhost|[\w-]+(?:\.[\w-]+)+)(?<!\.xml|\.gz|\.txt)(?::\d+)?(?:\/|$)/
-const URL_WITH_PASSWORD = /^(?:\w+:\/*)?[^\s/:]+:[^/].*@/
+// One letter, a colon and a backslash start a Windows path.
+const URL_WITH_PASSWORD = /^(?!\w:\\|\\)(?:\w+:\/*)?[^\s/:]+:[^/].*@/
 
 export async function openLocal(path: string, namedSite: Site | undefined): Promise<Target> {
   const folder = await folderAt(path)

@@ -7,6 +7,7 @@ export type Columns<Row> = readonly (keyof Row & string)[]
 /** Turns rows into text, each as one line with its control characters escaped. */
 export interface RowFormat<Row> {
   readonly heading: string
+  readonly isJson?: boolean
   lines(rows: readonly Row[]): string
 }
 
@@ -68,7 +69,7 @@ export function ndjsonFormat<Row>(): RowFormat<Row> {
     }
     return `${line}}\n`
   }
-  return { heading: '', lines: (rows) => joined(rows, lineOf) }
+  return { heading: '', isJson: true, lines: (rows) => joined(rows, lineOf) }
 }
 
 function joined<Row>(rows: readonly Row[], lineOf: (row: Row) => string): string {

@@ -1,10 +1,11 @@
-import { accessSync, constants, existsSync, mkdirSync, realpathSync, statSync } from 'node:fs'
+import { accessSync, constants, existsSync, renameSync, statSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
-import { dirname, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { finished } from 'node:stream/promises'
 import { createGzip } from 'node:zlib'
 import { messageOf, UsageError } from '../../model/errors.ts'
-import { replaceFile } from '../../model/replace-file.ts'
+import { isSameFile, upwardFrom } from '../../model/paths.ts'
+import { isHeld, PendingFile } from '../../model/replace-file.ts'
 import { MOST_BYTES_OF_CHARACTER } from './spool.ts'
 
 // Rows are so alike that the fastest level is nearly as small.
@@ -17,7 +18,8 @@ export class OutputFile {
   constructor(readonly path: string) {
     try {
       if (path.trim() === '') throw new Error('the name is empty')
-      const nearest = nearestExisting(resolve(path))
+      const nearest = upwardFrom(path).find(existsSync)
+      if (nearest === undefined) throw new Error('there is no such drive')
       const isItself = nearest === resolve(path)
       const stats = statSync(nearest)
       if (isItself ? stats.isDirectory() : /[/\\]$/.test(path)) throw new Error('it is a folder')
@@ -31,21 +33,40 @@ export class OutputFile {
   /** Refuses to take the place of a file that the job reads. */
   refuseReplacing(inputs: readonly (string | undefined)[]): void {
     if (!existsSync(this.path)) return
-    const own = realpathSync(this.path)
-    if (inputs.some((input) => input !== undefined && existsSync(input) && realpathSync(input) === own)) {
+    if (inputs.some((input) => input !== undefined && isSameFile(input, this.path))) {
       throw new UsageError(`The result would overwrite ${this.path}, which is an input. Choose another name for it.`)
     }
   }
 
   async write(texts: Iterable<string>): Promise<void> {
     try {
-      mkdirSync(dirname(this.path), { recursive: true })
       const blocks = blocksOf(texts)
-      await replaceFile(this.path, (path) => writeFile(path, /\.gz$/i.test(this.path) ? gzipped(blocks) : blocks))
+      const pending = PendingFile.beside(this.path)
+      try {
+        await writeFile(pending.path, /\.gz$/i.test(this.path) ? gzipped(blocks) : blocks)
+        await pending.commit()
+      } catch (error) {
+        throw isHeld(error) ? this.keepBeside(pending, error) : error
+      } finally {
+        pending.discard()
+      }
     } catch (error) {
       // An abort, or whatever else `texts` threw, is no failure of this file.
       throw error instanceof Error && 'syscall' in error ? this.failure(error, 'The file is as it was.') : error
     }
+  }
+
+  /** The job may have taken hours, so its result takes the first free name, such as `urls-2.csv`. */
+  private keepBeside(pending: PendingFile, cause: unknown): UsageError {
+    const nameOf = (number: number): string =>
+      join(dirname(this.path), basename(this.path).replace(/(?<=.)(?=\.|$)/, `-${number}`))
+    let number = 2
+    while (existsSync(nameOf(number))) number++
+    renameSync(pending.path, nameOf(number))
+    return new UsageError(
+      `Cannot replace ${this.path}, so the new result is in ${nameOf(number)}. If ${this.path} is open in another program, such as Excel, close it.`,
+      { code: 'cannot-write', cause },
+    )
   }
 
   private failure(cause: unknown, advice: string): UsageError {
@@ -80,8 +101,4 @@ async function* gzipped(blocks: Iterable<Buffer | string>): AsyncGenerator<Buffe
   }
   await finished(gzip.end())
   yield* ready
-}
-
-function nearestExisting(path: string): string {
-  return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path))
 }

@@ -11,6 +11,8 @@ export interface RecordOptions<Row> {
   readonly record?: RecordFile | readonly RecordFile[]
   /** Hears each URL's row once it is final. The next row waits for a promise that it returns. */
   readonly onUrl?: (row: Row) => unknown
+  /** Hears why a file of `record` was not written. The job then gives its report, and does not throw. */
+  readonly onRecordError?: (error: UsageError, path: string) => void
   readonly signal?: AbortSignal
 }
 
@@ -42,9 +44,9 @@ export class Recorder<Row> {
     for (const { file } of this.files) file.refuseReplacing(inputs)
   }
 
-  /** `batches` is called once for each file, and once for `onUrl`. */
+  /** `batches` is called once for each file, and once for `onUrl`. A file that fails does not stop the others. */
   async deliver(batches: () => Iterable<readonly Row[]>): Promise<void> {
-    const { onUrl, signal } = this.options
+    const { onRecordError, signal } = this.options
     function* textsOf(format: RowFormat<Row>): Generator<string> {
       yield format.heading
       for (const rows of batches()) {
@@ -52,7 +54,24 @@ export class Recorder<Row> {
         yield format.lines(rows)
       }
     }
-    for (const { file, format } of this.files) await file.write(textsOf(format))
+    const failures: UsageError[] = []
+    for (const { file, format } of this.files) {
+      await file.write(textsOf(format)).catch((error: unknown) => {
+        if (!(error instanceof UsageError)) throw error
+        if (onRecordError) onRecordError(error, file.path)
+        else failures.push(error)
+      })
+    }
+    await this.tellEachRow(batches)
+    if (failures.length === 0) return
+    throw new UsageError(failures.map(({ message }) => message).join('\n'), {
+      code: 'cannot-write',
+      cause: failures[0]?.cause,
+    })
+  }
+
+  private async tellEachRow(batches: () => Iterable<readonly Row[]>): Promise<void> {
+    const { onUrl, signal } = this.options
     if (!onUrl) return
     for (const rows of batches()) {
       for (const row of rows) {

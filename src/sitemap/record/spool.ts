@@ -68,7 +68,8 @@ export class Spool {
 }
 
 export function temporaryFileError(cause: unknown, folder = tmpdir()): UsageError {
-  const elsewhere = folder === tmpdir() ? ', or set TMPDIR to another folder' : ''
+  const variable = process.platform === 'win32' ? 'TEMP' : 'TMPDIR'
+  const elsewhere = folder === tmpdir() ? `, or set ${variable} to another folder` : ''
   const problem = `Cannot keep a temporary file in ${folder}: ${messageOf(cause)}.`
   return new UsageError(`${problem} Free some space${elsewhere}.`, { code: 'cannot-write', cause })
 }

@@ -1,8 +1,8 @@
-import { resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { type Group, type Settings, treeNumberAt, treesOf } from '../../config/settings.ts'
 import type { Entry } from '../../model/entry.ts'
 import { UsageError } from '../../model/errors.ts'
+import { isSameFile } from '../../model/paths.ts'
 import type { Batch, SourceContext } from '../../model/source.ts'
 import { GroupSamplers } from '../../rules/tree-counts.ts'
 import { Spool } from '../../sitemap/record/spool.ts'
@@ -93,7 +93,7 @@ class DiskBackend implements Backend<StoredBody> {
         for (const listener of [this.extras.record, ...this.others]) listener?.willRead(paths)
         // By now the run has made its output folder, which would pass for an empty input.
         const made = this.pasts.flatMap(({ tree }) => tree.stage.madeFolders)
-        const absent = paths.find((path) => made.includes(resolve(path)))
+        const absent = paths.find((path) => made.some((folder) => isSameFile(folder, path)))
         if (absent)
           throw new UsageError(`The folder ${absent} does not exist. Build the site first.`, { code: 'cannot-read' })
       },

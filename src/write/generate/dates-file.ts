@@ -4,9 +4,10 @@ import * as v from 'valibot'
 import { recordOf } from '../../config/values.ts'
 import { isWritableDate } from '../../model/date.ts'
 import { DataError, messageOf, UsageError } from '../../model/errors.ts'
+import { unlessAbsent } from '../../model/paths.ts'
 import { PendingFile } from '../../model/replace-file.ts'
 import { shorten } from '../../model/text.ts'
-import { FolderStore, unlessAbsent } from '../store/folder.ts'
+import { FolderStore } from '../store/folder.ts'
 import { Lock } from '../store/lock.ts'
 
 const VERSION = 1

@@ -1,6 +1,7 @@
-import { resolve } from 'node:path'
+import { join, resolve } from 'node:path'
 import type { Entry } from '../../model/entry.ts'
 import { UrlMap } from '../../model/fingerprints.ts'
+import { isSameFile } from '../../model/paths.ts'
 import { quote } from '../../model/text.ts'
 import { parseUrl, withOrigin } from '../../model/url.ts'
 import { encodePath } from '../../model/url-encoding.ts'
@@ -221,7 +222,8 @@ export class OtherSitemaps {
     if (!/\.xml(?:\.gz)?$/.test(name)) return 'cannot hold an XML index'
     // The next run would read the other sources' URLs from it, and never drop one.
     const hasOtherSources = this.inputs.size > 1 || this.tree.settings.groups.length > 1
-    const isInput = this.store.folder !== undefined && this.inputs.has(resolve(this.store.folder, name))
+    const { folder } = this.store
+    const isInput = folder !== undefined && [...this.inputs].some((input) => isSameFile(input, join(folder, name)))
     return isInput && hasOtherSources && name !== this.tree.settings.index ? 'is a source of this run' : undefined
   }
 

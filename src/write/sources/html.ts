@@ -1,7 +1,8 @@
-import { posix, resolve } from 'node:path'
+import { posix } from 'node:path'
 import * as v from 'valibot'
 import { flag, settingsOf } from '../../config/values.ts'
 import { batchSource } from '../../model/batch-source.ts'
+import { isSameFile } from '../../model/paths.ts'
 import type { Source } from '../../model/source.ts'
 import { decodePath, encodePath } from '../../model/url-encoding.ts'
 import { listHtmlFiles } from '../../site/pages/folder.ts'
@@ -39,7 +40,7 @@ export function fromHtml(folder: string, options: HtmlOptions = {}): Source {
     async function* (context) {
       const { note, domains = [] } = context
       // A domain's own `out` holds that domain's pages.
-      const { site } = domains.find(({ out }) => out !== undefined && resolve(out) === resolve(folder)) ?? context
+      const { site } = domains.find(({ out }) => out !== undefined && isSameFile(out, folder)) ?? context
       const pages = listHtmlFiles(folder, note).map((name) => pageOfFile(folder, name))
       const root = site.url + encodePath([...decodePath(path).split('/').filter(Boolean), ''].join('/'))
       const robots = parseRobots(readTextIn(folder, 'robots.txt') ?? '', site.origin)

@@ -12,7 +12,8 @@ import {
 } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { codeOf, isMapwrightError, messageOf, UsageError } from '../../model/errors.ts'
-import { PendingFile } from '../../model/replace-file.ts'
+import { isFile, unlessAbsent } from '../../model/paths.ts'
+import { isHeld, PendingFile } from '../../model/replace-file.ts'
 import { hashOf, type StagedFile, type Store, type StoredFile } from './store.ts'
 
 const CHUNK_BYTES = 64 * 1024
@@ -101,10 +102,6 @@ export class FolderStore implements Store {
   }
 }
 
-function isFile(path: string): boolean {
-  return unlessAbsent(() => statSync(path))?.isFile() === true
-}
-
 function* chunksOf(path: string, nextBuffer: () => Buffer): Generator<Buffer> {
   // Another job may just have removed it.
   const handle = unlessAbsent(() => openSync(path, 'r'))
@@ -124,19 +121,12 @@ function* chunksOf(path: string, nextBuffer: () => Buffer): Generator<Buffer> {
 /** A failed file operation as the user should see it. Any other error stays as it is. */
 export function diskError(error: unknown, folder: string): unknown {
   if (isMapwrightError(error) || !(error instanceof Error && 'syscall' in error)) return error
-  const advice = ADVICE[codeOf(error) ?? ''] ?? 'Check the disk and run again.'
+  const advice = isHeld(error)
+    ? "If that file is open in another program, close it. Otherwise check the folder's permissions."
+    : (ADVICE[codeOf(error) ?? ''] ?? 'Check the disk and run again.')
   return new UsageError(`Cannot write to ${folder}: ${messageOf(error)}. Every published file is whole. ${advice}`, {
     code: 'cannot-write',
     hints: advice.includes('again') ? [] : [{ option: 'out', purpose: 'choose another folder' }],
     cause: error,
   })
-}
-
-export function unlessAbsent<Result>(operation: () => Result): Result | undefined {
-  try {
-    return operation()
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined
-    throw error
-  }
 }

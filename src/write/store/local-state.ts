@@ -1,10 +1,10 @@
-import { accessSync, constants, existsSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs'
+import { accessSync, constants, existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
-import { isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { join, relative, resolve } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { messageOf, UsageError } from '../../model/errors.ts'
+import { isInside, unlessAbsent } from '../../model/paths.ts'
 import { replaceFile } from '../../model/replace-file.ts'
-import { unlessAbsent } from './folder.ts'
 import { hashOf, type Store } from './store.ts'
 
 // What a run keeps on this machine. It belongs in the working folder, unless that is published or read-only.
@@ -16,13 +16,7 @@ const BUILD_VARIABLES = ['VERCEL_ENV', 'CONTEXT', 'CF_PAGES_BRANCH', 'WORKERS_CI
 
 /** As after `generate .`. */
 export function isWorkingFolderPublished(store: Store | undefined): boolean {
-  const out = store?.folder && unlessAbsent(() => realpathSync(store.folder as string))
-  return out ? isInside(realpathSync('.'), out) : false
-}
-
-export function isInside(path: string, folder: string): boolean {
-  const way = relative(folder, path)
-  return way.split(sep)[0] !== '..' && !isAbsolute(way)
+  return store?.folder !== undefined && isInside('.', store.folder)
 }
 
 /** Where a file goes that has no place of its own yet. */

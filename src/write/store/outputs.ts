@@ -1,8 +1,7 @@
-import { existsSync, realpathSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { resolve } from 'node:path'
 import { configError } from '../../config/values.ts'
 import { UsageError } from '../../model/errors.ts'
+import { isSameFile } from '../../model/paths.ts'
 import { diskError, FolderStore } from './folder.ts'
 import { Job } from './job.ts'
 import { Lock, type LockKind } from './lock.ts'
@@ -45,14 +44,15 @@ export class Outputs {
 
   static async open(outs: readonly (string | undefined)[], isDryRun = false): Promise<Outputs> {
     const stores = new Map<string | undefined, Store | undefined>()
-    const folders = new Map<string, string>()
+    const folders: string[] = []
     for (const out of new Set(outs)) {
       const store = out === undefined ? undefined : await openStore(out)
       stores.set(out, store)
-      if (outs.length === 1 || store?.folder === undefined) continue
-      const path = existsSync(store.folder) ? realpathSync(store.folder) : resolve(store.folder)
-      if (folders.has(path)) throw configError([`${folders.get(path)} and ${out} are one folder. Spell them alike.`])
-      folders.set(path, store.folder)
+      const folder = store?.folder
+      if (folder === undefined) continue
+      const twin = folders.find((other) => isSameFile(other, folder))
+      if (twin) throw configError([`${twin} and ${out} are one folder. Spell them alike.`])
+      folders.push(folder)
     }
     return new Outputs(stores, isDryRun)
   }

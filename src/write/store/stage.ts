@@ -15,6 +15,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { promisify } from 'node:util'
 import { gzip, gzipSync } from 'node:zlib'
+import { makeFolder } from '../../model/paths.ts'
 import { diskError, FolderStore } from './folder.ts'
 import { HEARTBEAT_MS, isDead, lockKindOf, RUN_PREFIX, runName } from './lock.ts'
 import { hashOf, type StagedFile } from './store.ts'
@@ -25,15 +26,13 @@ const MOST_GZIPPING = 2
 export class Stage {
   readonly path: string
   /** Those that had to be made, the deepest first. */
-  readonly madeFolders: string[] = []
+  readonly madeFolders: readonly string[]
   private readonly heartbeat: NodeJS.Timeout
   private readonly gzipping: Promise<void>[] = []
 
   /** Inside the output folder, publishing copies nothing. */
   private constructor(parent: string) {
-    const first = mkdirSync(parent, { recursive: true })
-    for (let folder = parent; first !== undefined && folder.length >= first.length; folder = dirname(folder))
-      this.madeFolders.push(folder)
+    this.madeFolders = makeFolder(parent)
     this.path = join(parent, runName())
     mkdirSync(this.path, 0o700)
     // A change inside the folder renews its time by the file system's clock, on which all machines agree.

@@ -49,7 +49,8 @@ test('a rename that a virus scanner holds up is tried again', async () => {
   const out = tempFolder()
   const codes = ['EPERM', 'EBUSY']
   const restore = faultAtOperation('change', out, (syscall) => {
-    if (syscall === 'renameSync' && codes.length > 0) throw Object.assign(new Error('held'), { code: codes.pop() })
+    if (syscall === 'renameSync' && codes.length > 0)
+      throw Object.assign(new Error('held'), { code: codes.pop(), syscall: 'rename' })
   })
   const { locs } = await write({ out, source: ['/a'] }).finally(restore)
   expect([locs, codes]).toEqual([[`${SITE}/a`], []])

@@ -1,9 +1,11 @@
 // Tells which static host serves a build's folder, and reads that host's rules.
-import { existsSync, readFileSync, statSync } from 'node:fs'
+
+import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join, resolve, sep } from 'node:path'
 import { TomlError } from 'smol-toml'
 import * as v from 'valibot'
 import { messageOf } from '../../../model/errors.ts'
+import { isFile } from '../../../model/paths.ts'
 import { decodePath } from '../../../model/url-encoding.ts'
 import { pageKeyOf } from '../urls.ts'
 import { cloudflareHeaders, cloudflareRules, parseWrangler } from './cloudflare.ts'
@@ -126,7 +128,7 @@ function parseConfigFile(host: Host, text: string, folder: HostedFolder): Omit<C
 }
 
 function readIfFile(path: string): string | undefined {
-  return statSync(path, { throwIfNoEntry: false })?.isFile() ? new TextDecoder().decode(readFileSync(path)) : undefined
+  return isFile(path) ? new TextDecoder().decode(readFileSync(path)) : undefined
 }
 
 /** These files may hold secrets, so no part of one is quoted. */
