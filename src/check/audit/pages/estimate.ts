@@ -5,6 +5,7 @@ import type { Sample } from './sample.ts'
 interface Page {
   readonly url: string
   readonly entries: readonly unknown[]
+  readonly hasKnownFault?: boolean
 }
 
 // Each end of a 95% interval may be passed this often.
@@ -23,27 +24,23 @@ export function estimateFrom(
 ): Pick<PageCounts, 'estimate' | 'sections'> {
   const isJudged = ({ url }: Page): boolean => faults.get(url) !== undefined
   const random = choice.random.filter(isJudged)
-  function* judged(): Generator<Page> {
-    yield* random
-    for (const page of choice.added) if (isJudged(page)) yield page
-  }
   const nameOf = (url: string): string => sectionOf(url.slice(new URL(url).origin.length), basePath)
   const sections = new Map<string, FailingSection>()
   const seen = { faulty: 0, sound: 0 }
-  for (const { url, entries } of judged()) {
+  function count({ url, entries }: Page, standsForSection: boolean): void {
     seen[faults.get(url) ? 'faulty' : 'sound'] += entries.length
+    if (!standsForSection) return
     const path = nameOf(url)
-    const section = sections.get(path) ?? {
-      path,
-      listed: sample.sections.get(path)?.listed ?? 0,
-      checked: 0,
-      faulty: 0,
-    }
+    const listed = sample.sections.get(path)?.listed ?? 0
+    const section = sections.get(path) ?? { path, listed, checked: 0, faulty: 0 }
     sections.set(path, section)
     section.checked++
     section.listed = Math.max(section.listed, section.checked)
     if (faults.get(url)) section.faulty++
   }
+  for (const page of random) count(page, true)
+  // A page that was chosen for its fault says nothing of its neighbours.
+  for (const page of choice.added) if (isJudged(page)) count(page, !page.hasKnownFault)
   const faultyUrls = ({ listed, checked, faulty }: FailingSection): number => (listed * faulty) / checked
   const failing = [...sections.values()]
     .filter(({ faulty }) => faulty > 0)

@@ -7,29 +7,43 @@ import { type ParsedUrl, pathOf } from '../../../model/url.ts'
 export interface Chosen<Entry> {
   readonly url: string
   readonly hash: number
+  /** 0 for a page that no earlier audit checked. */
+  readonly checkedAt: number
+  readonly hasKnownFault: boolean
   readonly entries: Entry[]
+}
+
+/** What a project's earlier audits checked, so that this one checks other pages. */
+export interface Rotation {
+  /** A number that differs for each audit, and so draws a new random part. */
+  readonly round: number
+  checkedAt(url: string): number | undefined
+  hasFault(url: string): boolean
 }
 
 /** The pages of one sitemap file, or of one path section. */
 interface Stratum<Entry> {
   listed: number
-  lowest?: Chosen<Entry>
+  first?: Chosen<Entry>
 }
 
 export interface Choice<Entry> {
   /** Those with the lowest hashes: a simple random sample of all pages, however the strata differ in size. */
   readonly random: Chosen<Entry>[]
-  /** One page from each stratum that `random` misses, as far as there is room. */
+  /** The others: a page of each stratum as far as there is room, and those that a rotation prefers. */
   readonly added: Chosen<Entry>[]
 }
 
+type Rank = Pick<Chosen<unknown>, 'checkedAt' | 'hash'>
+
 // A site may have a folder for each page. Sections past this many are reached by the random part alone.
 const MOST_SECTIONS = 2000
-const LEAST_RANDOM_SHARE = 0.6
+const LEAST_RANDOM_SHARE = { alone: 0.6, inRotation: 0.25 }
 
 /**
- * Chooses pages from a stream by a hash of their paths, in bounded memory. The choice is the same on every run and on
- * a preview, follows no pattern in the order, and changes by a page at most when a URL is added.
+ * Chooses pages from a stream by a hash of their paths, in bounded memory. The choice follows no pattern in the order,
+ * and is the same on a preview. With no rotation it is the same on every run, and changes by a page at most when a URL
+ * is added.
  */
 export class Sample<Entry> {
   /** How many entries there were to choose from. */
@@ -37,64 +51,100 @@ export class Sample<Entry> {
   readonly sections = new Map<string, Stratum<Entry>>()
   private readonly files = new Map<unknown, Stratum<Entry>>()
   private readonly fingerprint = new Fingerprint()
-  private lowest = new Map<string, Chosen<Entry>>()
+  private candidates = new Map<string, Chosen<Entry>>()
+  /** A page with a higher hash can only be chosen for its stratum. */
   private highestHash = Number.POSITIVE_INFINITY
   private isFullOfSections = false
 
-  /** An infinite `size` takes every page. */
   constructor(
     private readonly size: number,
     private readonly basePath: string,
+    private readonly rotation?: Rotation,
   ) {}
 
   /** `keep` is called only when the page may be chosen. */
   offer(url: ParsedUrl, file: unknown, keep: () => Entry): void {
     this.offered++
     if (this.size === 0) return
+    const { rotation } = this
     const path = pathOf(url)
-    const hash = this.fingerprint.stableOf(path).high >>> 0
+    const hash = this.fingerprint.stableOf(rotation ? `${rotation.round}${path}` : path).high >>> 0
+    const rank = { hash, checkedAt: rotation?.checkedAt(url.href) ?? 0 }
     const inFile = this.files.get(file) ?? this.addStratum(this.files, file)
-    const inSection = this.size === Number.POSITIVE_INFINITY ? inFile : (this.sectionAt(path) ?? inFile)
+    const inSection = this.sectionAt(path) ?? inFile
     inFile.listed++
     if (inSection !== inFile) inSection.listed++
-    const leads = (stratum: Stratum<Entry>): boolean => stratum.lowest === undefined || hash <= stratum.lowest.hash
+    const leads = ({ first }: Stratum<Entry>): boolean => first === undefined || byAge(rank, first) <= 0
     if (hash > this.highestHash && !leads(inFile) && !leads(inSection)) return
 
-    const known = [this.lowest.get(url.href), inFile.lowest, inSection.lowest].find((pick) => pick?.url === url.href)
+    const known = [this.candidates.get(url.href), inFile.first, inSection.first].find((pick) => pick?.url === url.href)
     known?.entries.push(keep())
-    const pick = known ?? { url: detached(url.href), hash, entries: [keep()] }
-    if (leads(inFile)) inFile.lowest = pick
-    if (leads(inSection)) inSection.lowest = pick
-    if (hash <= this.highestHash) this.lowest.set(pick.url, pick)
-    if (this.lowest.size < 2 * this.size) return
-    const kept = this.byHash()
-    this.lowest = new Map(kept.map((each) => [each.url, each]))
-    this.highestHash = (kept.at(-1) as Chosen<Entry>).hash
+    const hasKnownFault = rotation?.hasFault(url.href) ?? false
+    const pick = known ?? { url: detached(url.href), hash, checkedAt: rank.checkedAt, hasKnownFault, entries: [keep()] }
+    if (leads(inFile)) inFile.first = pick
+    if (leads(inSection)) inSection.first = pick
+    if (hash <= this.highestHash) this.candidates.set(pick.url, pick)
+    if (this.candidates.size >= 6 * this.size) this.dropOutranked()
   }
 
-  /** With `coversFiles`, the random part gives way until each file has a page, if the size allows that. */
+  /** With `coversFiles`, the other pages give way until each file has one, if the size allows that. */
   choose({ coversFiles = false } = {}): Choice<Entry> {
-    const random = this.byHash()
     const isByFile = coversFiles && this.files.size <= this.size
-    const candidates = this.lowestOfStrata(isByFile ? [this.files] : [this.sections, this.files])
-    const missed = (): Chosen<Entry>[] => candidates.filter(({ hash }) => hash > (random.at(-1)?.hash ?? -1))
-    const fewest = isByFile ? 0 : Math.ceil(this.size * LEAST_RANDOM_SHARE)
+    const ofStrata = this.firstOfStrata(isByFile ? [this.files] : [this.sections, this.files])
+    if (this.rotation) return this.chooseInRotation(ofStrata, isByFile)
+    const random = this.lowestHashes()
+    const missed = (): Chosen<Entry>[] => ofStrata.filter(({ hash }) => hash > (random.at(-1)?.hash ?? -1))
+    const fewest = isByFile ? 0 : Math.ceil(this.size * LEAST_RANDOM_SHARE.alone)
     while (random.length > fewest && random.length + missed().length > this.size) {
       random.length = Math.max(fewest, this.size - missed().length)
     }
     return { random, added: missed().slice(0, Math.max(0, this.size - random.length)) }
   }
 
-  private byHash(): Chosen<Entry>[] {
-    return [...this.lowest.values()].sort((first, second) => first.hash - second.hash).slice(0, this.size)
+  /**
+   * Unread pages say nothing of those that were read and then repaired, or broken. So a part is drawn from all pages
+   * anew, for the estimate. Known faults and the strata each get half of the room left, and the oldest get the rest.
+   */
+  private chooseInRotation(ofStrata: readonly Chosen<Entry>[], isByFile: boolean): Choice<Entry> {
+    const lowest = this.lowestHashes()
+    const chosen = new Set<Chosen<Entry>>()
+    const take = (picks: readonly Chosen<Entry>[], shareOfRoom: number): void => {
+      const most = chosen.size + Math.round((this.size - chosen.size) * shareOfRoom)
+      for (const pick of picks) if (chosen.size < most) chosen.add(pick)
+    }
+    take(lowest, LEAST_RANDOM_SHARE.inRotation)
+    take(this.oldest({ onlyFaulty: true }), 0.5)
+    take(ofStrata, isByFile ? 1 : 0.5)
+    take(this.oldest({ onlyFaulty: false }), 1)
+    // While most pages are unread, the oldest are the next hashes, and the random part goes on through them.
+    const gap = lowest.findIndex((pick) => !chosen.has(pick))
+    const random = gap < 0 ? lowest : lowest.slice(0, gap)
+    for (const pick of random) chosen.delete(pick)
+    return { random, added: [...chosen] }
+  }
+
+  private dropOutranked(): void {
+    let kept = this.lowestHashes()
+    if (this.rotation) kept = kept.concat(this.oldest({ onlyFaulty: true }), this.oldest({ onlyFaulty: false }))
+    else this.highestHash = (kept.at(-1) as Chosen<Entry>).hash
+    this.candidates = new Map(kept.map((pick) => [pick.url, pick]))
+  }
+
+  private lowestHashes(): Chosen<Entry>[] {
+    return [...this.candidates.values()].sort((first, second) => first.hash - second.hash).slice(0, this.size)
+  }
+
+  private oldest({ onlyFaulty }: { onlyFaulty: boolean }): Chosen<Entry>[] {
+    const picks = [...this.candidates.values()].filter(({ hasKnownFault }) => hasKnownFault || !onlyFaulty)
+    return picks.sort(byAge).slice(0, this.size)
   }
 
   /** Sections and files take turns, the largest first. */
-  private lowestOfStrata(kinds: readonly Map<unknown, Stratum<Entry>>[]): Chosen<Entry>[] {
+  private firstOfStrata(kinds: readonly Map<unknown, Stratum<Entry>>[]): Chosen<Entry>[] {
     const ranked = kinds.flatMap((strata) =>
       [...strata.values()]
         .sort((first, second) => second.listed - first.listed)
-        .map(({ lowest }, rank) => ({ rank, pick: lowest as Chosen<Entry> })),
+        .map(({ first }, rank) => ({ rank, pick: first as Chosen<Entry> })),
     )
     ranked.sort((first, second) => first.rank - second.rank)
     return [...new Map(ranked.map(({ pick }) => [pick.url, pick])).values()]
@@ -112,8 +162,12 @@ export class Sample<Entry> {
   }
 
   private addStratum<Key>(strata: Map<Key, Stratum<Entry>>, key: Key): Stratum<Entry> {
-    const stratum = { listed: 0, lowest: undefined }
+    const stratum = { listed: 0, first: undefined }
     strata.set(key, stratum)
     return stratum
   }
+}
+
+function byAge(first: Rank, second: Rank): number {
+  return first.checkedAt - second.checkedAt || first.hash - second.hash
 }
