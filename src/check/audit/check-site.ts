@@ -79,7 +79,7 @@ export async function withCheckedSite<Result>(
     target = await withBrowser(opened, options)
     return await use(await checkSite(target, options, request, record, database))
   } finally {
-    record.close()
+    record.spools.close()
     database?.close()
     await target.browser?.close()
   }
@@ -105,7 +105,7 @@ async function checkSite(
     isSiteNamed,
     now,
     listed,
-    createList: () => record.createList(),
+    createList: () => record.spools.createList(),
     rules: ALL_RULES,
     settings: options.rules ?? {},
     log: request.onViolation,
@@ -118,12 +118,8 @@ async function checkSite(
   const crawled = evidence?.crawled
   const access = { target, policy, advance, crawled }
 
-  const picker = new PagePicker(
-    only && !target.folder ? 'all' : options.pages,
-    target,
-    policy,
-    crawled && { has: (url) => crawled.has(url), entries: record.createList() },
-  )
+  const wanted = only && !target.folder ? 'all' : options.pages
+  const picker = new PagePicker(wanted, { target, policy, crawled }, record.spools)
   const otherDomains = new OtherDomains(target, engine, advance)
   let isOnlyOffered = false
   function onEntry(checked: CheckedEntry): void {

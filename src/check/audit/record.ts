@@ -2,7 +2,8 @@ import { monthNumber, parseW3cDate } from '../../model/date.ts'
 import type { Entry } from '../../model/entry.ts'
 import { detached, shorten } from '../../model/text.ts'
 import type { Verdict, Violation } from '../../rules/verdict.ts'
-import { SpooledList } from '../../sitemap/record/spool.ts'
+import type { SpooledList } from '../../sitemap/record/spool.ts'
+import { Spools } from '../../sitemap/record/spooled-map.ts'
 import { Faults } from './faults.ts'
 import type { FileNode } from './file-node.ts'
 import type { PageResult } from './pages/check-pages.ts'
@@ -45,6 +46,8 @@ export function detailsOf(violations: readonly Violation[], known?: Details): De
  */
 export class AuditRecord {
   size = 0
+  /** For whatever a step of the audit cannot hold in memory. */
+  readonly spools = new Spools()
   /** An entry with no fault has no element. */
   private readonly faults: Faults[] = []
   /** An entry whose page was not asked for has no element. */
@@ -57,11 +60,10 @@ export class AuditRecord {
   private readonly byDate: Violation[] = []
   /** How many entries have each `monthNumber`. */
   private readonly months = new Int32Array(10_000 * 12)
-  private readonly lists: SpooledList<unknown>[] = []
   private readonly kept: SpooledList<[loc: string, line: number, lastmod: string, details?: Details]> | undefined
 
   constructor(keepsEntries: boolean) {
-    this.kept = keepsEntries ? this.createList() : undefined
+    this.kept = keepsEntries ? this.spools.createList() : undefined
   }
 
   /** Its number is `size` before the call. */
@@ -136,16 +138,5 @@ export class AuditRecord {
       months.push({ month, urls })
     })
     return { months, undated: months.reduce((left, { urls }) => left - urls, this.size) }
-  }
-
-  /** A list on disk that is closed with the record. A rule that holds entries back takes one. */
-  createList<Item>(): SpooledList<Item> {
-    const list = new SpooledList<Item>()
-    this.lists.push(list)
-    return list
-  }
-
-  close(): void {
-    for (const list of this.lists) list.close()
   }
 }

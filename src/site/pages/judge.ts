@@ -60,9 +60,32 @@ export function judgePages<Item extends { readonly page: PageFacts }>(
 }
 
 /** Whether each page that was served has a noindex header, as a preview's host sends it. */
-export function isAllNoindex(pages: readonly PageFacts[]): boolean {
-  const served = pages.filter((page) => isSuccess(page) && page.isHtml && classify(page) !== 'unanswered')
-  return served.length > 0 && served.every((page) => page.hasNoindexHeader)
+export function isAllNoindex(pages: Iterable<PageFacts>): boolean {
+  let hasServed = false
+  for (const page of pages) {
+    if (!isServedPage(page)) continue
+    if (!page.hasNoindexHeader) return false
+    hasServed = true
+  }
+  return hasServed
+}
+
+export function isServedPage(page: PageFacts): boolean {
+  return isSuccess(page) && page.isHtml && classify(page) !== 'unanswered'
+}
+
+/** What `judgePages` compares a page by. One that shares none of these with another is judged the same when alone. */
+export function comparedKeysOf(page: PageFacts): Set<string> {
+  if (reasonToLeaveOut(page)) return new Set()
+  const { url, canonical, rendering } = page
+  const keys = [url, spellingKeyOf(page), contentKeyOf(page), rendering && withoutQuery(url)]
+  if (classify(page) === 'respelled') keys.push(canonical, `${canonical}.html`)
+  return new Set(keys.filter((key) => key !== undefined))
+}
+
+/** An app's shell is the same for each query, and its scripts make each a page of its own. */
+function spellingKeyOf({ url, ownHash, isEmptyShell }: PageFacts): string | undefined {
+  return ownHash && ownHash + pageKeyOf(isEmptyShell ? url : withoutQuery(url))
 }
 
 /**
@@ -74,9 +97,8 @@ function markSpellings(pages: readonly JudgedPage<unknown>[]): void {
   const keptByContent = new Map<string, PageFacts>()
   for (const judged of pages) {
     const { page, kind } = judged
-    const { url, canonical = url, ownHash, isEmptyShell } = page
-    // An app's shell is the same for each query, and its scripts make each a page of its own.
-    const key = ownHash && ownHash + pageKeyOf(isEmptyShell ? url : withoutQuery(url))
+    const { url, canonical = url } = page
+    const key = spellingKeyOf(page)
     const twin =
       (key === undefined ? undefined : keptByContent.get(key)) ?? placeIn(keptByUrl.get(withoutQuery(url)), page)
     // Hosts serve `/a` from `a.html`.

@@ -2,29 +2,31 @@ import { type Hop, outcomeText } from '../../../model/delivery.ts'
 import type { Place } from '../../../model/finding.ts'
 import { UrlMap } from '../../../model/fingerprints.ts'
 import { byFrequency } from '../../../model/groups.ts'
-import { sum } from '../../../model/sum.ts'
+import type { Site } from '../../../model/site.ts'
 import { countOf } from '../../../model/text.ts'
 import type { RuleEngine } from '../../../rules/engine.ts'
 import type { Verdict } from '../../../rules/verdict.ts'
 import { classify, type PageKind, whyUnproven } from '../../../site/pages/classify.ts'
 import type { PageFacts } from '../../../site/pages/facts.ts'
-import {
-  type Copy,
-  contentKeyOf,
-  doubtfulFiles,
-  hasShellAsHome,
-  type JudgedPage,
-  judgePages,
-  sharedCanonicals,
-} from '../../../site/pages/judge.ts'
-import { endKindOf, type RedirectChain } from '../../../site/pages/redirects.ts'
-import type { Target } from '../../../site/targets/target.ts'
+import { doubtfulFiles, hasShellAsHome, type JudgedPage } from '../../../site/pages/judge.ts'
+import { endKindOf } from '../../../site/pages/redirects.ts'
 import type { PageCounts } from '../report.ts'
-import type { SortedPages } from './crawled-pages.ts'
+import { type ComparedPages, comparePages } from './compare-pages.ts'
 import { estimateFrom } from './estimate.ts'
-import { fetchPages, type ListedPage, type PageAccess, pageFetcherOf, type UnlistedFile } from './fetch-pages.ts'
+import {
+  factsOf,
+  fetchListed,
+  fetchUnlistedFiles,
+  isNoindexPreview,
+  type ListedPage,
+  type PageAccess,
+  pageFetcherOf,
+  type Reading,
+  type UnlistedFile,
+} from './fetch-pages.ts'
 import { type LinkedUrls, readLinkedUrls } from './linked-urls.ts'
 import type { PagePicker, PickedEntry } from './page-picker.ts'
+import type { Choice } from './sample.ts'
 
 /** What became of asking for one listed page. */
 export interface PageResult {
@@ -81,68 +83,57 @@ export async function checkPages(
   hasSeenAll: boolean,
   onPage: (result: PageResult) => void,
 ): Promise<CheckedPages> {
-  const { target } = access
-  const { sample, hasSeenUrl } = picker
-  const choice = sample.choose()
-  // In the order of their hashes, so that the first few requests already reach all parts of the site.
-  const chosen = [...choice.random, ...choice.added]
-  const fetcher = pageFetcherOf(access)
+  const { site } = access.target
+  const reading = { access, picker, fetcher: pageFetcherOf(access) }
+  const choice = picker.choose()
+  const listed = await fetchListed(
+    reading,
+    [...choice.random, ...choice.added].map(({ url }) => url),
+  )
+  const ignoresNoindexHeader = await isNoindexPreview(reading, listed)
+  if (ignoresNoindexHeader) {
+    for (const each of listed) listed.set({ ...each, page: { ...each.page, hasNoindexHeader: false } })
+  }
   // With no URL listed at all, the cause has its own finding, and every page would repeat it.
-  const { unlisted, home, crawled, ...fetched } = await fetchPages(
-    access,
-    fetcher,
-    picker,
-    chosen,
-    hasSeenAll && hasSeenUrl,
-  )
-  const listed = picker.withoutAbsent(fetched.listed)
-  listed.sort((first, second) => (first.entries[0] as PickedEntry).number - (second.entries[0] as PickedEntry).number)
-  const judgement = judgePages<ListedPage | UnlistedFile | { page: PageFacts }>(
-    [...listed, ...unlisted, ...(home ? [{ page: home }] : [])],
-    {
-      // A separate page has no noindex header.
-      mayBePreview: target.isPreview && crawled.separateCount === 0,
-      // An unlisted twin of a listed page is the copy.
-      rankOf: (item) => ('entries' in item ? 0 : 1),
-      listedAlternatesOf: (item) => ('entries' in item && item.entries[0]?.alternates) || [],
-    },
-  )
-  const files = judgement.pages.slice(listed.length, listed.length + unlisted.length) as JudgedPage<UnlistedFile>[]
-  const all = judgement.pages.map(({ page }) => page)
-  const doubtful = doubtfulFiles(files.length > 0 ? all : [], target.site.url)
-  const folder = judgeFolder(
-    files.filter(({ page }) => !doubtful.has(page)),
-    hasShellAsHome(all, target.site.url) || all.some(({ rendering }) => rendering?.isRoute),
-    picker,
-    engine,
-  )
+  const unlisted = hasSeenAll && picker.hasSeenUrl ? await fetchUnlistedFiles(reading, listed) : []
+  const compared = comparePages(listed, unlisted, site.url)
+  const folder = judgeFolder(compared.files, listed, picker, engine, site.url)
   const missing = new Set(folder.results.map(({ url }) => url))
-  const pages = (judgement.pages.slice(0, listed.length) as JudgedPage<ListedPage>[]).filter(
-    ({ page }) => !missing.has(page.url),
-  )
-  const read = [...files, ...pages.map(({ item, page }) => ({ page, entry: item.entries[0] }))]
-  const linked = await readLinkedUrls({ access, fetcher, picker }, read, judgement.ignoresNoindexHeader)
+  const linked = await readLinkedUrls(reading, { listed, missing, files: compared.files, ignoresNoindexHeader })
+
   for (const result of folder.results) onPage(result)
   const tally = new Tally()
-  for (const result of judgeListed(pages, crawled, linked, target, picker, engine)) {
+  const judge = listedPageJudge(reading, compared, linked, engine)
+  for (const { url } of picker.pages) {
+    const page = missing.has(url) ? undefined : listed.get(url)
+    if (!page) continue
+    const result = judge(page)
     tally.add(result)
     onPage(result)
   }
-  const found = {
+  const counts = { checked: tally.judged + missing.size, unjudged: tally.unjudged.length, isSample: picker.isSample }
+  return {
+    counts: counts.isSample ? { ...counts, faulty: tally.faulty, ...estimateOf(picker, choice, tally, site) } : counts,
     unlisted: folder.unlisted,
-    notes: judgement.ignoresNoindexHeader ? [SITE_WIDE_NOINDEX] : [],
+    notes: ignoresNoindexHeader ? [SITE_WIDE_NOINDEX] : [],
     notChecked: [...tally.notChecked(), ...linked.notChecked],
   }
-  const counts = { checked: tally.judged + missing.size, unjudged: tally.unjudged.length }
-  if (sum(fetched.listed.map(({ entries }) => entries.length)) + crawled.separateCount === sample.offered)
-    return { ...found, counts: { ...counts, isSample: false } }
-  const inRandom = new Set(choice.random.map(({ url }) => url))
-  function* added(): Generator<{ url: string; entries: readonly PickedEntry[] }> {
-    for (const { item } of pages) if (!inRandom.has(item.url)) yield item
-    for (const { page, entries } of crawled.separate) yield { url: page.url, entries }
+}
+
+/** The pages that a crawl has read count as added to the sample. */
+function estimateOf(
+  picker: PagePicker,
+  { random, added }: Choice<PickedEntry>,
+  tally: Tally,
+  { basePath }: Site,
+): ReturnType<typeof estimateFrom> {
+  const inSample = new Set([...random, ...added].map(({ url }) => url))
+  function* others(): Generator<{ url: string; entries: readonly unknown[] }> {
+    yield* added
+    for (const page of picker.pages)
+      if (!inSample.has(page.url)) yield { url: page.url, entries: picker.entriesOf(page) }
   }
-  const estimate = estimateFrom(sample, { random: choice.random, added: added() }, tally, target.site.basePath)
-  return { ...found, counts: { ...counts, isSample: true, faulty: tally.faulty, ...estimate } }
+  return estimateFrom(picker.sample, { random, added: others() }, tally, basePath)
 }
 
 /** Counts the results, in a few bytes for each page that was judged. */
@@ -180,37 +171,30 @@ class Tally {
   }
 }
 
-function* judgeListed(
-  listed: readonly JudgedPage<ListedPage>[],
-  { separate, separateCount }: SortedPages,
+function listedPageJudge(
+  { access, picker }: Reading,
+  compared: ComparedPages,
   { kindOf, alternatesOf, ...linked }: LinkedUrls,
-  target: Target,
-  picker: PagePicker,
   engine: RuleEngine,
-): Generator<PageResult> {
-  const shared = sharedCanonicals(
-    listed.flatMap(({ page, kind }) =>
-      kind === 'canonical' ? { canonical: page.canonical, contentKey: contentKeyOf(page) } : [],
-    ),
-    listed.length + separateCount,
-    target.site.url,
-  )
-  const isLocal = target.folder !== undefined
+): (listed: ListedPage) => PageResult {
+  const isLocal = access.target.folder !== undefined
   const site = { isLocal, trustsAbsence: !isLocal || picker.expectsEveryPage, kindOf, alternatesOf }
-  function judge(page: PageFacts, entries: readonly PickedEntry[], chain?: RedirectChain, copy?: Copy): PageResult {
+  return (listed) => {
+    const { entry, chain } = listed
+    const { page, copy } = compared.listed.get(listed.url) ?? { page: listed.page, copy: undefined }
     const { url, canonical, nonPage } = page
     const kind = kindAsListed(page)
-    const first = entries[0] as PickedEntry
-    const place = (): Place => placeOf(first, url)
-    const sharesCanonical = kind === 'canonical' && !page.canonicalConflict && shared.has(canonical as string)
-    const [listedAlternates, brokenMedia] = [first.alternates, linked.brokenMediaOf(first)]
+    const place = (): Place => placeOf(entry, url)
+    const sharesCanonical =
+      kind === 'canonical' && !page.canonicalConflict && compared.sharedCanonicals.has(canonical as string)
+    const [listedAlternates, brokenMedia] = [entry.alternates, linked.brokenMediaOf(entry)]
     // With the spread first, V8 would make a hidden class for each page.
     const facts = { place, page, kind, chain, copy, sharesCanonical, listedAlternates, brokenMedia, ...site }
     const verdict = kind === 'unanswered' ? undefined : engine.emit('page', facts)
     const doubt = whyUnproven(page)
     return {
       url,
-      entries: entries.map(({ number }) => number),
+      entries: picker.entriesOf(listed),
       verdict,
       whyUnjudged: verdict ? undefined : page.isBotChallenge ? 'a bot challenge' : outcomeText(page),
       whyUnproven: verdict?.effect === 'none' ? doubt : undefined,
@@ -224,8 +208,6 @@ function* judgeListed(
       noindex: kind === 'noindex' ? `by ${page.hasNoindexHeader ? 'X-Robots-Tag' : page.noindex}` : undefined,
     }
   }
-  for (const { item, page, copy } of listed) yield judge(page, item.entries, item.chain, copy)
-  for (const { page, entries } of separate) yield judge(page, entries)
 }
 
 /** No source lists a feed or a template, but one that is listed is judged like any document, and never confirmed. */
@@ -244,11 +226,16 @@ function commonest(reasons: readonly string[]): string {
 /** Gives the files that no entry leads to, and reports the entries that lead to no file. */
 function judgeFolder(
   files: readonly JudgedPage<UnlistedFile>[],
-  isApp: boolean,
+  listed: Iterable<ListedPage>,
   picker: PagePicker,
   engine: RuleEngine,
+  home: string,
 ): { results: PageResult[]; unlisted: UnlistedPage[] } {
-  const pages = files.filter(({ reason }) => reason === undefined || reason === 'canonical')
+  if (!picker.folder) return { results: [], unlisted: [] }
+  const all = [...factsOf(listed), ...factsOf(files)]
+  const doubtful = doubtfulFiles(files.length > 0 ? all : [], home)
+  const isApp = hasShellAsHome(all, home) || all.some(({ rendering }) => rendering?.isRoute)
+  const pages = files.filter(({ page, reason }) => !doubtful.has(page) && (!reason || reason === 'canonical'))
   const missing = picker.takeMissing(new Set(pages.map(({ item }) => item.name)), isApp)
   const results = missing.map(({ url, entry, ...facts }) => {
     const verdict = engine.emit('missingPage', { ...facts, place: () => placeOf(entry, url) })

@@ -1,18 +1,17 @@
 import { join } from 'node:path'
 import { encodeUrl } from '../../../model/url-encoding.ts'
+import type { WorkList } from '../../../model/work-ahead.ts'
 import type { CrawlPolicy } from '../../../site/crawl-policy.ts'
-import { type FetcherOptions, PageFetcher, type PageRequest } from '../../../site/page-fetcher.ts'
+import { type FetchedPage, type FetcherOptions, PageFetcher, type PageRequest } from '../../../site/page-fetcher.ts'
 import { classify } from '../../../site/pages/classify.ts'
 import type { PageFacts } from '../../../site/pages/facts.ts'
-import { isAllNoindex } from '../../../site/pages/judge.ts'
-import type { RedirectChain } from '../../../site/pages/redirects.ts'
+import { isAllNoindex, isServedPage } from '../../../site/pages/judge.ts'
 import { compareUrls, urlPathOfFile } from '../../../site/pages/urls.ts'
 import type { Target } from '../../../site/targets/target.ts'
+import type { SpooledMap } from '../../../sitemap/record/spooled-map.ts'
 import { isSuccess } from '../../../sitemap/tree/reply.ts'
 import type { Advance } from '../progress.ts'
-import { type SortedPages, sortCrawledPages } from './crawled-pages.ts'
-import type { PagePicker, PickedEntry } from './page-picker.ts'
-import type { Chosen } from './sample.ts'
+import type { PagePicker, PickedPage } from './page-picker.ts'
 
 /** What it takes to read an audit's pages. */
 export interface PageAccess {
@@ -23,11 +22,14 @@ export interface PageAccess {
   readonly advance: Advance
 }
 
-export interface ListedPage extends PageRequest {
-  readonly entries: readonly PickedEntry[]
-  page: PageFacts
-  chain: RedirectChain | undefined
+/** What the steps that read the listed pages share. */
+export interface Reading {
+  readonly access: PageAccess
+  readonly fetcher: PageFetcher
+  readonly picker: PagePicker
 }
+
+export interface ListedPage extends PickedPage, FetchedPage {}
 
 export interface UnlistedFile {
   /** Its name in the folder. */
@@ -51,53 +53,85 @@ export function pageFetcherOf({ target, policy, crawled }: PageAccess, more?: Pa
   return new PageFetcher(target, policy, { ...options, ...more })
 }
 
-/** Fetches the chosen and the crawled pages, on request a folder's HTML files that no entry leads to, and a preview's home page. */
-export async function fetchPages(
-  access: PageAccess,
-  fetcher: PageFetcher,
-  picker: PagePicker,
-  chosen: readonly Chosen<PickedEntry>[],
-  withUnlisted: boolean,
-): Promise<{ listed: ListedPage[]; unlisted: UnlistedFile[]; home?: PageFacts; crawled: SortedPages }> {
+/** Fetches the picked pages, starting with those of `first`. */
+export async function fetchListed(reading: Reading, first: readonly string[]): Promise<SpooledMap<ListedPage>> {
+  const { access, fetcher, picker } = reading
+  const listed = picker.spools.createMap<ListedPage>()
+  const respelled: string[] = []
+  function keep({ url, entry }: PickedPage, { page, chain }: FetchedPage): void {
+    if (picker.skipIfAbsent({ url, entry }, page.status)) return
+    const kept = page.alternates.length === 0 ? page : { ...page, alternates: picker.shared(page.alternates) }
+    listed.set({ url, entry, page: kept, chain })
+    if (classify(page) === 'respelled') respelled.push(url)
+  }
+  for await (const [picked, fetched] of fetcher.readAll(requestsFor(picker.pages, first))) {
+    keep(picked, fetched)
+    access.advance({ pages: 1, pagesToCheck: picker.pages.length, isSlowed: fetcher.isSlowed })
+  }
+  for await (const [picked, again] of fetcher.readAll(refusedBeforeFirstServed(listed))) keep(picked, again)
+  await followCanonicals(respelled, listed, reading)
+  return listed
+}
+
+/** In the order of the sitemaps, after those of `first`. */
+function requestsFor(pages: SpooledMap<PickedPage>, first: readonly string[]): WorkList<PickedPage & PageRequest> {
+  function* inOrder(): Generator<PickedPage> {
+    for (const url of first) yield pages.get(url) as PickedPage
+    const done = new Set(first)
+    for (const page of pages) if (!done.has(page.url)) yield page
+  }
+  const rest = inOrder()
+  return { length: pages.length, at: () => requestFor(rest.next().value) }
+}
+
+function requestFor({ url, entry }: PickedPage): PickedPage & PageRequest {
+  return { url, entry, address: entry.address }
+}
+
+/** Nothing could be held against these pages, since the server had not yet shown that it serves any. */
+function refusedBeforeFirstServed(listed: Iterable<ListedPage>): (PickedPage & PageRequest)[] {
+  const refused: (PickedPage & PageRequest)[] = []
+  for (const each of listed) {
+    if (isSuccess(each.page)) return refused
+    if (each.page.failure && each.page.status) refused.push(requestFor(each))
+  }
+  return []
+}
+
+/** A canonical that is another spelling of its page's URL can be listed in its place only if it gives the page. */
+async function followCanonicals(
+  urls: readonly string[],
+  listed: SpooledMap<ListedPage>,
+  { access, fetcher }: Reading,
+): Promise<void> {
+  const asked = urls
+    .map((listedUrl) => ({ url: listed.get(listedUrl)?.page.canonical as string, listedUrl }))
+    .filter(({ url }) => access.policy.allowsFetching({ href: url, origin: new URL(url).origin }))
+  for await (const [{ listedUrl }, { page, chain }] of fetcher.readAll(asked)) {
+    const canonicalLeads = chain?.finalUrl === listedUrl ? 'back' : page.status === 404 ? 'nowhere' : undefined
+    const each = listed.get(listedUrl) as ListedPage
+    if (canonicalLeads) listed.set({ ...each, page: { ...each.page, canonicalLeads } })
+  }
+}
+
+/** Whether a preview's host sends a noindex header with every page. The home page tells that from a sample's chance. */
+export async function isNoindexPreview({ access, fetcher }: Reading, listed: SpooledMap<ListedPage>): Promise<boolean> {
+  const { site, isPreview } = access.target
+  if (!isPreview || !isAllNoindex(factsOf(listed))) return false
+  if (listed.has(site.url) || !access.policy.allowsFetching({ href: site.url, origin: site.origin })) return true
+  for await (const [, { page }] of fetcher.readAll([{ url: site.url }])) {
+    if (isServedPage(page) && !page.hasNoindexHeader) return false
+  }
+  return true
+}
+
+/** Reads a folder's HTML files that no entry leads to. */
+export async function fetchUnlistedFiles(reading: Reading, listed: Iterable<ListedPage>): Promise<UnlistedFile[]> {
+  const { access, fetcher, picker } = reading
   const { target, policy, advance } = access
   const { site, folder } = target
-  const listed: ListedPage[] = []
-  async function read(pages: readonly Chosen<PickedEntry>[]): Promise<void> {
-    const asked = pages.map(({ url, entries }) => ({ url, address: entries[0]?.address, entries }))
-    const pagesToCheck = listed.length + asked.length
-    for await (const [{ url, address, entries }, { page, chain }] of fetcher.readAll(asked)) {
-      const kept = page.alternates.length === 0 ? page : { ...page, alternates: picker.shared(page.alternates) }
-      listed.push({ url, address, entries, page: kept, chain })
-      advance({ pages: 1, pagesToCheck, isSlowed: fetcher.isSlowed })
-    }
-  }
-  await read(chosen)
-
-  // Nothing could be held against the pages that were refused before the first one was served.
-  const firstServed = listed.findIndex(({ page }) => isSuccess(page))
-  const doubtful = listed.filter(({ page }, index) => index < firstServed && page.failure && page.status)
-  for await (const [each, again] of fetcher.readAll(doubtful)) Object.assign(each, again)
-
-  // A folder's files are all compared with each other.
-  const crawled = sortCrawledPages(
-    picker.crawled?.entries,
-    (url) => access.crawled?.get(url) as PageFacts,
-    listed,
-    !folder,
-  )
-  await read(crawled.related)
-  await followCanonicals(listed, fetcher, policy)
-
-  // It tells a preview that marks every page noindex from a sample in which each page happens to be so.
-  let home: PageFacts | undefined
-  const needsHome =
-    target.isPreview && isAllNoindex(listed.map(({ page }) => page)) && !listed.some(({ url }) => url === site.url)
-  if (needsHome && policy.allowsFetching({ href: site.url, origin: site.origin })) {
-    for await (const [, { page }] of fetcher.readAll([{ url: site.url }])) home = page
-  }
-
   const unlisted: UnlistedFile[] = []
-  const files = ((withUnlisted && picker.folder?.unlistedFiles(listed)) || [])
+  const files = (picker.folder?.unlistedFiles(listed) ?? [])
     .map((name) => ({ name, url: encodeUrl(site.url + urlPathOfFile(name).slice(1)) as string }))
     .filter(({ url }) => !policy.blocksGooglebot({ href: url, origin: site.origin }))
     // Where `/a` has moved, a host may still serve `/a.html`, which is no page to list.
@@ -114,21 +148,9 @@ export async function fetchPages(
       })
     advance({})
   }
-  return { listed, unlisted, home, crawled }
+  return unlisted
 }
 
-/** A canonical that is another spelling of its page's URL can be listed in its place only if it gives the page. */
-async function followCanonicals(
-  listed: readonly ListedPage[],
-  fetcher: PageFetcher,
-  policy: CrawlPolicy,
-): Promise<void> {
-  const asked = listed
-    .filter(({ page }) => classify(page) === 'respelled')
-    .map((each) => ({ url: each.page.canonical as string, each }))
-    .filter(({ url }) => policy.allowsFetching({ href: url, origin: new URL(url).origin }))
-  for await (const [{ each }, { page, chain }] of fetcher.readAll(asked)) {
-    if (chain?.finalUrl === each.url) each.page = { ...each.page, canonicalLeads: 'back' }
-    else if (page.status === 404) each.page = { ...each.page, canonicalLeads: 'nowhere' }
-  }
+export function* factsOf(pages: Iterable<{ readonly page: PageFacts }>): Generator<PageFacts> {
+  for (const { page } of pages) yield page
 }

@@ -59,7 +59,7 @@ export class FolderPages<Entry> {
   }
 
   /** `a.html` and `a/index.html` may be one page. That shows only where the listed one is among the pages `read`. */
-  unlistedFiles(read: readonly { url: string }[]): string[] {
+  unlistedFiles(read: Iterable<{ url: string }>): string[] {
     const keysOf = (isListed: boolean): [string, string][] =>
       [...this.files].filter((file) => file[1] === isListed).map(([file]) => [pageKeyOf(urlPathOfFile(file)), file])
     const unlisted = keysOf(false)

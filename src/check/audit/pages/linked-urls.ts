@@ -1,19 +1,31 @@
 // Reads what the checked pages point to: their language versions, and the media that the sitemap gives them.
 
 import type { Alternate } from '../../../model/entry.ts'
+import { UrlMap } from '../../../model/fingerprints.ts'
 import { type Hint, withHints } from '../../../model/hint.ts'
 import { countOf } from '../../../model/text.ts'
 import { type ParsedUrl, parseUrl } from '../../../model/url.ts'
-import type { FetchedPage, PageFetcher } from '../../../site/page-fetcher.ts'
+import type { FetchedPage } from '../../../site/page-fetcher.ts'
 import { classify, type PageKind } from '../../../site/pages/classify.ts'
 import type { PageFacts } from '../../../site/pages/facts.ts'
-import type { PageAccess } from './fetch-pages.ts'
-import type { PagePicker, PickedEntry } from './page-picker.ts'
+import type { SpooledList } from '../../../sitemap/record/spool.ts'
+import type { SpooledMap } from '../../../sitemap/record/spooled-map.ts'
+import type { ListedPage, Reading } from './fetch-pages.ts'
+import type { PickedEntry } from './page-picker.ts'
 
 /** A page that was read, with its first entry if it is listed. */
-export interface ReadPage {
+interface ReadPage {
   readonly page: PageFacts
   readonly entry?: PickedEntry
+}
+
+export interface ReadPages {
+  readonly listed: SpooledMap<ListedPage>
+  /** The listed URLs that a folder has no file for. */
+  readonly missing: ReadonlySet<string>
+  /** A folder's unlisted files. */
+  readonly files: readonly ReadPage[]
+  readonly ignoresNoindexHeader: boolean
 }
 
 export interface LinkedUrls {
@@ -26,14 +38,9 @@ export interface LinkedUrls {
   readonly notChecked: string[]
 }
 
-interface Reading {
-  readonly access: PageAccess
-  readonly fetcher: PageFetcher
-  readonly picker: PagePicker
-}
-
 type Noun = readonly [one: string, many: string]
 
+const TURNS = 3
 const VERSION: Noun = [
   'language version that a checked page links to',
   'language versions that the checked pages link to',
@@ -52,41 +59,46 @@ const HINTS: Partial<Record<keyof typeof REASONS, Hint>> = {
   tooMany: { option: 'pages', value: 'all', purpose: 'check them all' },
 }
 
-export async function readLinkedUrls(
-  reading: Reading,
-  pages: readonly ReadPage[],
-  ignoresNoindexHeader: boolean,
-): Promise<LinkedUrls> {
-  const byUrl = new Map(pages.map((read) => [read.page.url, read]))
-  const listed = pages.filter(({ page, entry }) => entry && isIndexed(page))
-  // The sitemap's own links are judged by its entries, at no request.
-  const unreadLinks = listed.map(({ page, entry }) =>
-    page.alternates
-      .map(({ href }) => href)
-      .filter((href) => !byUrl.has(href) && !entry?.alternates.some((link) => link.href === href)),
-  )
-  const versions = await readSome(reading, unreadLinks, VERSION)
-  for (const [url, { page }] of versions.fetched) {
-    byUrl.set(url, { page: ignoresNoindexHeader ? { ...page, hasNoindexHeader: false } : page })
+export async function readLinkedUrls(reading: Reading, pages: ReadPages): Promise<LinkedUrls> {
+  const { listed, missing, ignoresNoindexHeader } = pages
+  const files = new Map(pages.files.map((read) => [read.page.url, read]))
+  const isRead = (url: string): boolean => (listed.has(url) && !missing.has(url)) || files.has(url)
+  const [versionLinks, mediaLinks] = [new LinksInTurns(reading), new LinksInTurns(reading)]
+  for (const { url, page, entry } of listed) {
+    if (missing.has(url) || !isIndexed(page)) continue
+    // The sitemap's own links are judged by its entries, at no request.
+    const isNew = (href: string): boolean => !isRead(href) && !entry.alternates.some((link) => link.href === href)
+    versionLinks.add(page.alternates.map(({ href }) => href).filter(isNew))
+    mediaLinks.add(entry.media)
   }
-  const listedMedia = listed.map(({ entry }) => entry?.media ?? [])
-  const media = await readSome(reading, listedMedia, MEDIUM)
+
+  const versions = reading.picker.spools.createMap<ReadPage & { url: string }>()
+  const unreadVersions = await readSome(reading, versionLinks, VERSION, (url, { page }) =>
+    versions.set({ url, page: ignoresNoindexHeader ? { ...page, hasNoindexHeader: false } : page }),
+  )
+  const absences = new Map<string, string>()
+  const unreadMedia = await readSome(reading, mediaLinks, MEDIUM, (url, fetched) => {
+    const absence = absenceOf(fetched)
+    if (absence) absences.set(url, absence)
+  })
+  const readPageAt = (url: string): ReadPage | undefined =>
+    (missing.has(url) ? undefined : listed.get(url)) ?? files.get(url) ?? versions.get(url)
 
   return {
     kindOf(url) {
-      const page = byUrl.get(url)?.page
+      const page = readPageAt(url)?.page
       return page && classify(page)
     },
     alternatesOf(url) {
-      const { page, entry } = byUrl.get(url) ?? {}
+      const { page, entry } = readPageAt(url) ?? {}
       // Scripts may add the links of a shell.
       if (!page || page.isEmptyShell || page.doubt || !isIndexed(page)) return undefined
       if (entry) return [...page.alternates, ...entry.alternates]
       // Its entry was not kept, and may hold more links.
       return reading.picker.hasSeenAlternates ? undefined : page.alternates
     },
-    brokenMediaOf: (entry) => entry.media.map((url) => absenceOf(media.fetched.get(url))).find(Boolean),
-    notChecked: [...versions.notChecked, ...media.notChecked],
+    brokenMediaOf: (entry) => entry.media.map((url) => absences.get(url)).find(Boolean),
+    notChecked: [...unreadVersions, ...unreadMedia],
   }
 }
 
@@ -94,52 +106,67 @@ function isIndexed(page: PageFacts): boolean {
   return ['indexable', 'not-html'].includes(classify(page))
 }
 
-/** A sample of pages gets as many requests again. They go to the first URL of each page, then to the second, and so on. */
+/** The URLs that pages link to, each once: the first of each page, then the second of each, and then the rest. */
+class LinksInTurns {
+  private readonly turns: SpooledList<string>[]
+
+  constructor({ picker }: Reading) {
+    this.turns = Array.from({ length: TURNS }, () => picker.spools.createList())
+  }
+
+  add(ofOnePage: readonly string[]): void {
+    for (const [turn, url] of ofOnePage.entries()) this.turns[Math.min(turn, TURNS - 1)]?.add(url, url.length)
+  }
+
+  *[Symbol.iterator](): Generator<string> {
+    const seen = new UrlMap()
+    for (const turn of this.turns) for (const urls of turn.batches()) yield* urls.filter((url) => seen.add(url))
+  }
+}
+
+/** A sample of pages gets as many requests again. Gives the sentence on those that were not read. */
 async function readSome(
   { access, fetcher, picker }: Reading,
-  urlsByPage: readonly (readonly string[])[],
+  links: Iterable<string>,
   noun: Noun,
-): Promise<{ fetched: Map<string, FetchedPage>; notChecked: string[] }> {
+  onRead: (url: string, fetched: FetchedPage) => void,
+): Promise<string[]> {
   const { target, policy, crawled, advance } = access
-  const turns: string[][] = []
-  for (const urls of urlsByPage) {
-    for (const [turn, url] of urls.entries()) if (!turns[turn]?.push(url)) turns[turn] = [url]
-  }
-  const all = new Set(turns.flat())
-
   const reasons = new Set<keyof typeof REASONS>()
-  const asked: { url: string }[] = []
+  const asked = picker.spools.createMap<{ url: string }>()
+  let unread = 0
   let requestsLeft = target.folder ? Number.POSITIVE_INFINITY : picker.wanted
-  for (const href of all) {
+  for (const href of links) {
+    unread++
     const url = parseUrl(href) as ParsedUrl
     const isReachable = picker.isReachable(url)
     if (isReachable) await policy.load(url.origin)
     if (!isReachable) reasons.add(target.folder ? 'outside' : 'otherHost')
     else if (!policy.allowsFetching(url)) reasons.add('disallowed')
-    else if (crawled?.get(href) || requestsLeft-- > 0) asked.push({ url: href })
+    else if (crawled?.get(href) || requestsLeft-- > 0) asked.set({ url: href })
     else reasons.add('tooMany')
   }
 
   // A folder that lacks some of its listed pages is served by something that may make other files too.
   const isWholeFolder = picker.expectsEveryPage || picker.skipped.noFile === 0
-  const fetched = new Map<string, FetchedPage>()
   for await (const [{ url }, result] of fetcher.readAll(asked)) {
     const mayBeMadeOnRequest = target.folder && result.page.status === 404 && (!isWholeFolder || url.includes('?'))
     if (mayBeMadeOnRequest) reasons.add('noFile')
     else if (classify(result.page) === 'unanswered') reasons.add('unanswered')
-    else fetched.set(url, result)
+    else {
+      onRead(url, result)
+      unread--
+    }
     advance({})
   }
-  if (reasons.size === 0) return { fetched, notChecked: [] }
+  if (reasons.size === 0) return []
   const why = [...reasons].map((reason) => REASONS[reason]).join('; ')
   const hints = [...reasons].flatMap((reason) => HINTS[reason] ?? [])
-  return { fetched, notChecked: [withHints(`${countOf(all.size - fetched.size, ...noun)} (${why}).`, hints)] }
+  return [withHints(`${countOf(unread, ...noun)} (${why}).`, hints)]
 }
 
 /** A refusal or a server's error does not show that a file is gone: many hosts turn strangers away from their media. */
-function absenceOf(fetched: FetchedPage | undefined): string | undefined {
-  if (!fetched) return undefined
-  const { page, chain } = fetched
+function absenceOf({ page, chain }: FetchedPage): string | undefined {
   const { status } = chain?.end ?? page
   if (status === 404 || status === 410) return `${page.url} answers ${status}`
   const kind = classify(page)

@@ -1,13 +1,13 @@
-import type { Outcome } from '../../../model/delivery.ts'
 import type { Alternate, Entry } from '../../../model/entry.ts'
+import { sum } from '../../../model/sum.ts'
 import { detached } from '../../../model/text.ts'
 import { isInFolder, type ParsedUrl, parseUrl } from '../../../model/url.ts'
 import type { CrawlPolicy } from '../../../site/crawl-policy.ts'
 import { htmlFilesIn } from '../../../site/targets/folder-site.ts'
 import type { Target } from '../../../site/targets/target.ts'
-import type { SpooledList } from '../../../sitemap/record/spool.ts'
+import type { SpooledMap, Spools } from '../../../sitemap/record/spooled-map.ts'
 import { FolderPages, type Missing } from './folder-pages.ts'
-import { Sample } from './sample.ts'
+import { type Choice, type Rotation, Sample } from './sample.ts'
 
 export interface OfferedEntry {
   readonly entry: Entry
@@ -29,9 +29,24 @@ export interface PickedEntry extends Pick<OfferedEntry, 'line' | 'column' | 'num
   readonly media: readonly string[]
 }
 
-export type CrawledEntries = SpooledList<[url: string, entry: PickedEntry]>
+/** A page to check, with the first entry that lists it. */
+export interface PickedPage {
+  readonly url: string
+  readonly entry: PickedEntry
+}
+
+export interface PickerInputs {
+  readonly target: Target
+  readonly policy: CrawlPolicy
+  /** Every listed page that a crawl has read is checked, since that costs no request. */
+  readonly crawled?: { has(url: string): boolean }
+  readonly rotation?: Rotation
+}
 
 const LIVE_SAMPLE = 50
+/** Even an audit of all pages starts with a sample, so that its first requests reach all parts of the site. */
+const FIRST_OF_ALL = 1000
+const MOST_LINK_SETS = 20_000
 const NONE: readonly never[] = []
 
 /** Chooses the pages to check while the entries stream by, and counts why others cannot be. */
@@ -39,6 +54,8 @@ export class PagePicker {
   /** Infinite for all of them. */
   readonly wanted: number
   readonly sample: Sample<PickedEntry>
+  /** Every page to check. The sample's join them in `choose`. */
+  readonly pages: SpooledMap<PickedPage>
   /** Present for a local target whose pages are checked. */
   readonly folder: FolderPages<PickedEntry> | undefined
   /** A listed URL that a folder has no HTML file for is asked for all the same. */
@@ -48,28 +65,41 @@ export class PagePicker {
   hasSeenUrl = false
   /** Whether any entry had hreflang links. */
   hasSeenAlternates = false
+  /** The numbers of the later entries, for a page that is listed more than once. */
+  private readonly repeats = new Map<string, number[]>()
   private readonly linkSets = new Map<string, readonly Alternate[]>()
   private recent = { origin: '', isReachable: false }
 
   constructor(
     pages: number | 'all' | undefined,
-    private readonly target: Target,
-    private readonly policy: CrawlPolicy,
-    /** With a crawl: whether it has read a page, and where the entries of those pages go. */
-    readonly crawled?: { has(url: string): boolean; readonly entries: CrawledEntries },
+    private readonly inputs: PickerInputs,
+    readonly spools: Spools,
   ) {
-    const { folder, site, host } = target
+    const { folder, site, host } = inputs.target
     // A lone file may lie anywhere, such as among downloads, so its folder is searched only on request.
     const byDefault = !folder ? LIVE_SAMPLE : folder.namedFile ? 0 : Number.POSITIVE_INFINITY
     this.wanted = pages === 'all' ? Number.POSITIVE_INFINITY : (pages ?? byDefault)
     this.expectsEveryPage = pages === 'all'
     this.folder = folder && this.wanted > 0 ? new FolderPages(htmlFilesIn(folder), site, host?.hasCleanUrls) : undefined
-    this.sample = new Sample(this.wanted, site.basePath)
+    this.sample = this.takesAll
+      ? new Sample(folder ? 0 : FIRST_OF_ALL, site.basePath)
+      : new Sample(this.wanted, site.basePath, inputs.rotation)
+    this.pages = spools.createMap()
+  }
+
+  private get takesAll(): boolean {
+    return this.wanted === Number.POSITIVE_INFINITY
+  }
+
+  /** Whether some pages that could be checked are not. */
+  get isSample(): boolean {
+    return this.pages.length + sum([...this.repeats.values()].map(({ length }) => length)) < this.sample.offered
   }
 
   offer(offered: OfferedEntry, file: { readonly url: string }): void {
     const { url, isDropped } = offered
-    if (url === undefined || (this.wanted === 0 && !this.crawled?.has(url.href))) return
+    const { target, policy, crawled } = this.inputs
+    if (url === undefined || (this.wanted === 0 && !crawled?.has(url.href))) return
     this.hasSeenUrl = true
     this.hasSeenAlternates ||= offered.entry.alternates !== undefined
     const keep = (): PickedEntry => this.picked(offered, file.url)
@@ -77,19 +107,36 @@ export class PagePicker {
     const hasFile = this.folder?.mark(url, mayAsk ? keep : undefined) ?? true
     if (isDropped) return
     if (!mayAsk) this.skipped.elsewhere++
-    else if (!hasFile && !this.expectsEveryPage && !this.target.browser) this.skipped.noFile++
-    else if (!this.policy.allowsFetching(url)) this.skipped.disallowed++
+    else if (!hasFile && !this.expectsEveryPage && !target.browser) this.skipped.noFile++
+    else if (!policy.allowsFetching(url)) this.skipped.disallowed++
     else {
       this.sample.offer(url, file, keep)
-      if (this.crawled?.has(url.href)) this.crawled.entries.add([url.href, keep()], url.href.length + file.url.length)
+      if (this.takesAll || crawled?.has(url.href)) this.add(url.href, keep())
     }
   }
 
-  /** With a browser, a folder is asked for the URLs with no file too. Those that are no routes of an app count as skipped. */
-  withoutAbsent<Page extends { entries: readonly PickedEntry[]; page: Outcome }>(pages: Page[]): Page[] {
-    if (!this.folder || !this.target.browser || this.expectsEveryPage) return pages
-    for (const { page, entries } of pages) if (page.status === 404) this.skipped.noFile += entries.length
-    return pages.filter(({ page }) => page.status !== 404)
+  /** Draws the sample, once every entry has been offered. */
+  choose(): Choice<PickedEntry> {
+    const choice = this.sample.choose()
+    const entries = [...choice.random, ...choice.added]
+      .filter(({ url }) => !this.pages.has(url))
+      .flatMap(({ url, entries }) => entries.map((entry) => ({ url, entry })))
+    entries.sort((first, second) => first.entry.number - second.entry.number)
+    for (const { url, entry } of entries) this.add(url, entry)
+    return choice
+  }
+
+  /** The numbers of the entries that list a page. */
+  entriesOf({ url, entry }: PickedPage): number[] {
+    return [entry.number].concat(this.repeats.get(url) ?? NONE)
+  }
+
+  /** With a browser, a folder is asked for the URLs with no file too. One that is no route of an app counts as skipped. */
+  skipIfAbsent(page: PickedPage, status: number | undefined): boolean {
+    const isAbsent = status === 404 && this.folder !== undefined && !this.expectsEveryPage
+    if (!isAbsent || !this.inputs.target.browser) return false
+    this.skipped.noFile += this.entriesOf(page).length
+    return true
   }
 
   /** The entries whose files the folder should have had. They no longer count as skipped. */
@@ -106,10 +153,16 @@ export class PagePicker {
   shared(links: readonly Alternate[]): readonly Alternate[] {
     if (links.length === 0) return NONE
     const key = JSON.stringify(links)
+    if (this.linkSets.size > MOST_LINK_SETS) this.linkSets.clear()
     // Parsing makes strings that are no slices of a large text.
     const known = this.linkSets.get(key) ?? (JSON.parse(key) as Alternate[])
     this.linkSets.set(key, known)
     return known
+  }
+
+  private add(url: string, entry: PickedEntry): void {
+    if (!this.pages.has(url)) this.pages.set({ url: detached(url), entry })
+    else if (!this.repeats.get(url)?.push(entry.number)) this.repeats.set(detached(url), [entry.number])
   }
 
   private picked({ entry, url, line, column, number }: OfferedEntry, file: string): PickedEntry {
@@ -124,9 +177,10 @@ export class PagePicker {
 
   /** A folder or a preview stands for the site itself, and cannot say how its twin answers. */
   isReachable({ href, origin }: ParsedUrl): boolean {
-    const { site, folder } = this.target
+    const { target } = this.inputs
+    const { site, folder } = target
     if (origin === site.origin) return !folder || site.basePath === '/' || isInFolder(href, site.url)
-    if (origin !== this.recent.origin) this.recent = { origin, isReachable: this.target.reach(href) === 'direct' }
+    if (origin !== this.recent.origin) this.recent = { origin, isReachable: target.reach(href) === 'direct' }
     return this.recent.isReachable
   }
 }
