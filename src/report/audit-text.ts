@@ -6,6 +6,7 @@ import { type TreeRow, treeTable } from './tree-table.ts'
 import { type AuditView, auditView, BUCKETS } from './view/audit.ts'
 import { type Branch, fileTree } from './view/file-tree.ts'
 import { funnelTable } from './view/funnel.ts'
+import type { Words } from './view/phrase.ts'
 
 const MOST_FILES = 8
 const MOST_FUNNEL_ROWS = 5
@@ -35,15 +36,19 @@ function funnelText(view: AuditView, colors: Colors): string {
   const funnel = funnelTable(view, MOST_FUNNEL_ROWS)
   if (!funnel) return ''
   const { steps, site, files, sections } = funnel
-  const part = (name: string, rows: string[][]): TreeRow[] =>
-    rows.length > 0 ? [{ cells: [name], children: rows.map((cells) => ({ cells: cells.map(printable) })) }] : []
+  const part = (name: string, rows: Words[][]): TreeRow[] =>
+    rows.length > 0
+      ? [{ cells: [name], children: rows.map((cells) => ({ cells: cells.map(String).map(printable) })) }]
+      : []
   const rows = [
     { cells: ['Funnel', ...steps] },
-    { cells: ['The site', ...site] },
+    { cells: ['The site', ...site.map(String)] },
     ...part('Files', files),
     ...part('Sections', sections),
   ]
-  const lines = view.funnelLines.map((line, index) => (index === 0 ? colors.bold(printable(line)) : printable(line)))
+  const lines = view.funnelLines
+    .map(String)
+    .map((line, index) => (index === 0 ? colors.bold(printable(line)) : printable(line)))
   const numberColumns = steps.map((_, index) => index + 1)
   return [treeTable(rows, numberColumns), ...lines].join('\n')
 }

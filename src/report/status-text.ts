@@ -26,7 +26,7 @@ export function statusText(report: StatusReport, colors: Colors): string {
   const { origin } = new URL(report.site)
   const sections = [
     statusTable(report, colors),
-    funnelLines(report).map(printable).join('\n'),
+    funnelLines(report).map(String).map(printable).join('\n'),
     report.findings.length > 0 && 'The audit found what may explain the missing URLs:',
     ...report.findings.map((finding) =>
       findingText({ ...finding, ...standingAndCost(finding), places: finding.places.slice(0, 1) }, colors, origin),
@@ -73,7 +73,7 @@ function statusTable(report: StatusReport, colors: Colors): string {
   const pageFiles = (sitemap: SitemapStatus): SitemapStatus[] =>
     sitemap.isIndex ? (children.get(sitemap.url) ?? []).flatMap(pageFiles) : [sitemap]
   const reached = (sitemaps: readonly SitemapStatus[]): string[] =>
-    steps.map((step) => reachedText(sitemaps.flatMap(pageFiles), step, report.funnel))
+    steps.map((step) => String(reachedText(sitemaps.flatMap(pageFiles), step, report.funnel)))
 
   function rowOf(sitemap: SitemapStatus): TreeRow {
     const all = children.get(sitemap.url) ?? []

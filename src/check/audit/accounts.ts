@@ -6,7 +6,7 @@ import type { ListedVerdict } from '../../sitemap/record/rows.ts'
 import type { Join } from '../evidence/join.ts'
 import { nameOf } from './baseline/key-log.ts'
 import type { Faults, Touch } from './faults.ts'
-import { type FileNode, faultsOfBestWays } from './file-node.ts'
+import { type FileNode, faultsOfBestWays, ownFaultsOf } from './file-node.ts'
 import type { AuditRecord } from './record.ts'
 import { type AuditedFile, type AuditFinding, noUrls, type PageCounts, type VerdictCounts } from './report.ts'
 import type { UnlistedResult } from './unlisted.ts'
@@ -35,10 +35,14 @@ export class Accounts {
     unlisted: readonly UnlistedResult[],
   ) {
     this.inherited = faultsOfBestWays(files)
+    const ownFaults = ownFaultsOf(files)
     // A URL that only redirects to another file of the tree is no file of its own.
     for (const node of files.filter(({ sameAs }) => !sameAs)) {
       const urls = this.count(node)
-      this.files.push({ ...auditedFile(node, urls), ...(join && { coverage: join.coverageOf(node) }) })
+      this.files.push({
+        ...auditedFile(node, urls, ownFaults.get(node)?.rules ?? []),
+        ...(join && { coverage: join.coverageOf(node) }),
+      })
     }
     if (!join?.hasClicks) return
     this.clicks = { stakes: new Map(), unlisted: sum(unlisted.map(({ clicks }) => clicks)) }
@@ -119,6 +123,7 @@ function addStakes(
 function auditedFile(
   { url, kind, parent, outcome, entries, bytes, path, isNews, group }: FileNode,
   urls: VerdictCounts,
+  rules: readonly string[],
 ): AuditedFile {
   return {
     url,
@@ -127,6 +132,7 @@ function auditedFile(
     entries,
     bytes,
     urls,
+    ...(rules.length > 0 && { rules }),
     status: outcome?.status ?? null,
     ...(outcome?.problem === undefined ? {} : { problem: outcome.problem }),
     ...(isNews && { isNews }),

@@ -109,6 +109,16 @@ export function markLoops(nodes: readonly FileNode[]): void {
   }
 }
 
+/** For each file, its own faults and those of its lines in indexes. */
+export function ownFaultsOf(nodes: readonly FileNode[]): Map<FileNode, Faults> {
+  const own = new Map(nodes.map((node) => [node, node.faults]))
+  for (const listing of nodes.flatMap(({ listings }) => listings)) {
+    const file = listing.file.sameAs ?? listing.file
+    own.set(file, listing.faults.union(own.get(file) ?? Faults.NONE))
+  }
+  return own
+}
+
 /** For each file, its own faults and those on the soundest way to it. */
 export function faultsOfBestWays(nodes: readonly FileNode[]): Map<FileNode, Faults> {
   const best = new Map<FileNode, Faults>()

@@ -129,6 +129,8 @@ export interface AuditedFile {
   bytes: number
   /** Its own page entries. All 0 for an index. */
   urls: VerdictCounts
+  /** The rules that the file breaks, or its line in an index. Absent for none. */
+  rules?: readonly string[]
   /** With evidence: how far those entries got. */
   coverage?: Coverage
   /** The last HTTP status, which is 200 or 404 for a local file. Null when no reply came. */

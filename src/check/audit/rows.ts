@@ -35,7 +35,7 @@ function* rowsOf(site: CheckedSite, changes: Changes | undefined): Generator<Aud
       verdict === 'unchecked' ? `not checked: ${whyUnchecked(loc, page, site)}` : undefined,
     )
     join?.fill(row, loc)
-    if (join?.lostAt[number]) row.lostAt = join.lostAt[number]
+    if (join) Object.assign(row, join.progress[number])
     changes?.mark(row, file)
     yield row
   }

@@ -70,7 +70,13 @@ const COLUMNS = {
 
 type Kind = keyof typeof COLUMNS
 
-export const EVIDENCE_COLUMNS: readonly (readonly (keyof EvidenceColumns)[])[] = [...Object.values(COLUMNS), ['lostAt']]
+/** Every kind of evidence brings them. */
+const FUNNEL_COLUMNS = ['lostAt', 'reached', 'missed'] as const
+
+export const EVIDENCE_COLUMNS: readonly (readonly (keyof EvidenceColumns)[])[] = [
+  ...Object.values(COLUMNS),
+  FUNNEL_COLUMNS,
+]
 
 export function kindsOfEvidence({ crawl, logs = [], searchConsole = [], inspect }: EvidenceOptions): Kind[] {
   const isAsked = { crawl, logs: logs.length > 0, searchConsole: searchConsole.length > 0 || inspect }
@@ -79,5 +85,5 @@ export function kindsOfEvidence({ crawl, logs = [], searchConsole = [], inspect 
 
 export function evidenceColumnsOf(options: EvidenceOptions): (keyof EvidenceColumns)[] {
   const columns = kindsOfEvidence(options).flatMap((kind) => COLUMNS[kind])
-  return columns.length > 0 ? [...columns, 'lostAt'] : []
+  return columns.length > 0 ? [...columns, ...FUNNEL_COLUMNS] : []
 }

@@ -1,6 +1,7 @@
 import { sectionOf } from '../../model/sections.ts'
 import { detached } from '../../model/text.ts'
 import { type ParsedUrl, pathOf } from '../../model/url.ts'
+import type { EvidenceColumns } from '../../sitemap/record/rows.ts'
 import type { FileNode } from '../audit/file-node.ts'
 import { type Coverage, type FunnelReport, type Loss, STEPS, type Step } from '../audit/report.ts'
 import type { Evidence } from './evidence.ts'
@@ -10,6 +11,9 @@ import type { KnownUrl } from './url-matcher.ts'
 const MOST_SECTIONS = 10_000
 const MOST_REPORTED = 50
 const MOST_NAMED = 5
+
+/** How far one URL got. */
+export type Progress = Readonly<Pick<EvidenceColumns, 'lostAt' | 'reached' | 'missed'>>
 
 /** The listed URLs of the site, a file or a section. */
 class Tally {
@@ -27,6 +31,8 @@ export class Funnel {
   readonly site = new Tally()
   private readonly files = new Map<FileNode, Tally>()
   private readonly sections = new Map<string, Tally>()
+  /** By the evidence's answers, so that a million URLs share a few. */
+  private readonly progresses = new Map<string, Progress>()
   private readonly tests: { step: Step; reaches(page: KnownUrl): boolean | undefined }[]
 
   constructor(
@@ -37,8 +43,8 @@ export class Funnel {
     this.tests = STEPS.flatMap((step) => (steps[step] ? { step, reaches: steps[step] } : []))
   }
 
-  /** Gives the step at which the URL is lost, if it is. `page` is undefined for an entry with no URL, which reaches nothing. */
-  add(node: FileNode, page: KnownUrl | undefined, isDropped: boolean): Step | undefined {
+  /** `page` is undefined for an entry with no URL, which reaches nothing. */
+  add(node: FileNode, page: KnownUrl | undefined, isDropped: boolean): Progress {
     const tallies = [this.site, this.ofFile(node), page ? this.ofSection(page.url) : new Tally()]
     const answers = this.tests.map(({ step, reaches }) => {
       const isReached = page ? reaches(page) : false
@@ -46,23 +52,27 @@ export class Funnel {
       return isReached && isDropped && (step === 'indexed' || step === 'clicked') ? false : isReached
     })
     let lostAt: Step | undefined
-    let hasMissed = false
+    const reached: Step[] = []
+    const missed: Step[] = []
     for (const [index, { step }] of this.tests.entries()) {
       // What Google has indexed, it has crawled. It may have found a page without a link, though.
       const isReached = answers[index] ?? ((step !== 'linked' && answers.includes(true, index)) || undefined)
       // An orphan that was crawled all the same is not lost. Most pages of any site get no click.
       if (step !== 'clicked' && isReached !== undefined) lostAt = isReached ? undefined : (lostAt ?? step)
-      hasMissed ||= isReached === false
+      if (isReached !== undefined) (isReached ? reached : missed).push(step)
       for (const tally of tallies) {
         if (isReached) tally.reached[step]++
-        if (!hasMissed) (isReached ? tally.nested : tally.unknown)[step]++
+        if (missed.length === 0) (isReached ? tally.nested : tally.unknown)[step]++
       }
     }
     for (const tally of tallies) {
       tally.listed++
       if (lostAt) tally.lost[lostAt]++
     }
-    return lostAt
+    const key = answers.join()
+    const progress = this.progresses.get(key) ?? progressOf(reached, missed, lostAt)
+    this.progresses.set(key, progress)
+    return progress
   }
 
   ofFile(node: FileNode): Tally {
@@ -110,6 +120,15 @@ export class Funnel {
     }
     const files = worstOf([...this.files].map(([{ url }, tally]) => [url, tally]))
     return { step, urls: lost[step], files, sections: worstOf([...this.sections]) }
+  }
+}
+
+/** The lists are frozen, since rows share them and reach users' code. */
+function progressOf(reached: Step[], missed: Step[], lostAt: Step | undefined): Progress {
+  return {
+    ...(lostAt && { lostAt }),
+    ...(reached.length > 0 && { reached: Object.freeze(reached) }),
+    ...(missed.length > 0 && { missed: Object.freeze(missed) }),
   }
 }
 

@@ -7,15 +7,15 @@ import type { EvidenceColumns } from '../../sitemap/record/rows.ts'
 import type { FileNode } from '../audit/file-node.ts'
 import type { AuditReport, Coverage, Step } from '../audit/report.ts'
 import type { Evidence, Listed } from './evidence.ts'
-import { Funnel } from './funnel.ts'
+import { Funnel, type Progress } from './funnel.ts'
 import { type KnownUrl, MOST_UNLISTED, type UnlistedMatch } from './url-matcher.ts'
 
 /** What all the evidence says of the listed URLs, and of the other pages that it names. */
 export class Join {
   /** By id: the first entry of each listed URL that has clicks. */
   readonly clicked = new Map<number, Readonly<{ url: string; number: number; file: FileNode; clicks: number }>>()
-  /** By entry. One that is not lost has no element. */
-  readonly lostAt: Step[] = []
+  /** By entry. */
+  readonly progress: Progress[] = []
   readonly hasClicks: boolean
   readonly notChecked: readonly string[]
   private readonly funnel: Funnel
@@ -122,8 +122,7 @@ export class Join {
     const { files, record, urls } = this.listed
     for (const { loc, number, file } of record.entries(files)) {
       const page = urls.ofEntry(number, loc)
-      const lostAt = this.funnel.add(file, page, record.faultsOf(number).effect === 'dropped')
-      if (lostAt) this.lostAt[number] = lostAt
+      this.progress[number] = this.funnel.add(file, page, record.faultsOf(number).effect === 'dropped')
       if (!page || !this.hasClicks || this.clicked.has(page.id)) continue
       const clicks = this.clicksOf(page)
       if (clicks > 0) this.clicked.set(page.id, { url: page.url.href, number, file, clicks })

@@ -32,12 +32,12 @@ export function forClient(sentence: string, { searchConsole }: AuditView): strin
 export function evidence(view: AuditView): Content {
   const table = funnelTable(view, MOST_PARTS)
   if (!table) return false
-  const parts = (name: string, rows: string[][]): Content =>
+  const parts = (name: string, rows: Content[][]): Content =>
     rows.length > 0 &&
     html`<details><summary>By ${name.toLowerCase()}</summary>${numbers([name, ...table.steps], rows)}</details>`
   const body = html`<div class="card">
     ${funnel(view)}
-    <ul class="sentences">${view.funnelLines.map((line) => html`<li>${forClient(line, view)}</li>`)}</ul>
+    <ul class="sentences">${view.funnelLines.map((line) => html`<li>${forClient(String(line), view)}</li>`)}</ul>
     ${parts('File', table.files)}${parts('Section', table.sections)}
   </div>${view.logs && fetches(view.logs)}`
   return section(
@@ -108,8 +108,8 @@ function fetches({ from, to, days, perDay, crawlers }: LogSummary): Content {
   </div>`
 }
 
-function numbers([first, ...headings]: string[], rows: string[][]): Markup {
-  const line = ([name, ...cells]: string[]): Markup =>
+function numbers([first, ...headings]: string[], rows: Content[][]): Markup {
+  const line = ([name, ...cells]: Content[]): Markup =>
     html`<tr><th scope="row">${name}</th>${cells.map((cell) => html`<td class="number">${cell}</td>`)}</tr>`
   return html`<div class="numbers" role="group" aria-label="Numbers by ${first}" tabindex="0"><table>
     <thead><tr><th scope="col">${first}</th>${headings.map((name) => html`<th scope="col" class="number">${name}</th>`)}</tr></thead>

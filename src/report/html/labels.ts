@@ -15,7 +15,8 @@ export const VERDICTS: Record<UrlVerdict, { name: string; ofOne: string }> = {
 }
 
 /** The record's columns that a row's details show. */
-export const COLUMN_NAMES: Partial<Record<keyof AuditRow, string>> & Record<keyof EvidenceColumns, string> = {
+export const COLUMN_NAMES: Partial<Record<keyof AuditRow, string>> &
+  Record<Exclude<keyof EvidenceColumns, 'reached' | 'missed'>, string> = {
   line: 'Line in that file',
   lastmod: 'Last changed',
   status: "Server's answer",

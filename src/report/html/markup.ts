@@ -1,13 +1,14 @@
 import { printable, shorten } from '../../model/text.ts'
 import { decodePath } from '../../model/url-encoding.ts'
 import { shortUrl } from '../format.ts'
+import { Phrase } from '../view/phrase.ts'
 
 /** HTML that is safe as it stands. */
 export class Markup {
   constructor(readonly text: string) {}
 }
 
-export type Content = Markup | string | number | false | undefined | readonly Content[]
+export type Content = Markup | Phrase | string | number | false | undefined | readonly Content[]
 
 const LONGEST_LINK = 1000
 
@@ -18,6 +19,7 @@ export function html(parts: TemplateStringsArray, ...values: Content[]): Markup 
 
 function render(content: Content): string {
   if (content instanceof Markup) return content.text
+  if (content instanceof Phrase) return render(String(content))
   if (typeof content === 'object') return content.map(render).join('')
   if (content === false || content === undefined) return ''
   return printable(String(content)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`)

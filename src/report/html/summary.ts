@@ -14,7 +14,7 @@ const LEAST_SHOWN_SHARE = 0.001
 export function summary(view: AuditView, rows: PackedRows): Markup {
   const { urls, pages, caution, headline, faultsText: faults, changesText, mainFinding: main } = view
   const sample = view.sampleLines.join(' ')
-  const found = headline.startsWith(faults)
+  const found = String(headline).startsWith(faults)
     ? html`The <a href="#findings">findings</a> say what to do.`
     : html`The audit found <a href="#findings">${faults}</a>.`
   return html`<section id="summary" class="card ${toneOf(view)}" aria-labelledby="summary-title">

@@ -4,6 +4,7 @@ import { shortUrl, sizeOf, verdictOf } from '../format.ts'
 import { type AuditView, auditView, BUCKETS } from '../view/audit.ts'
 import { type Branch, fileTree } from '../view/file-tree.ts'
 import { funnelTable } from '../view/funnel.ts'
+import type { Words } from '../view/phrase.ts'
 import { type Block, code, findingBlock, fitted, folded, list, sentence, table } from './syntax.ts'
 
 const COUNT_HEADERS = ['Listed', ...BUCKETS.map(({ name }) => name)]
@@ -34,9 +35,15 @@ export function auditMarkdown(report: AuditReport): string {
 function funnelBlocks(view: AuditView, mostListed: number): string[] {
   const funnel = funnelTable(view, Math.min(MOST_PLACES, mostListed))
   if (!funnel) return []
-  const named = (kind: string, rows: string[][]): string[][] =>
-    rows.map(([name = '', ...cells]) => [/^\d/.test(name) ? name : `${kind} ${code(name)}`, ...cells])
-  const rows = [['The site', ...funnel.site], ...named('File', funnel.files), ...named('Section', funnel.sections)]
+  const named = (kind: string, rows: Words[][]): string[][] =>
+    rows
+      .map((row) => row.map(String))
+      .map(([name = '', ...cells]) => [/^\d/.test(name) ? name : `${kind} ${code(name)}`, ...cells])
+  const rows = [
+    ['The site', ...funnel.site.map(String)],
+    ...named('File', funnel.files),
+    ...named('Section', funnel.sections),
+  ]
   return ['### Funnel', table(['', ...funnel.steps], rows), sentence(view.funnelLines.join(' '))]
 }
 

@@ -4,6 +4,8 @@ import { countOf, formatNumber, shorten } from '../../model/text.ts'
 import { traitsOf } from '../../rules/all-rules.ts'
 import { type FindingView, findingView } from './finding.ts'
 import { funnelLines } from './funnel.ts'
+import { capitalized, counted, joined, type Phrase, phrase, type Words } from './phrase.ts'
+import { LISTED, ofFinding } from './url-filter.ts'
 
 const MOST_SECTIONS = 5
 
@@ -22,7 +24,7 @@ export interface AuditView extends AuditReport {
   /** The finding to fix first. */
   readonly mainFinding: FindingView | undefined
   /** The result in one sentence. It is an all-clear only when no error or warning stands below it. */
-  readonly headline: string
+  readonly headline: Words
   /** `2 errors and 1 warning`, or nothing. */
   readonly faultsText: string
   readonly filesText: string
@@ -37,7 +39,7 @@ export interface AuditView extends AuditReport {
   readonly changesText: string | undefined
   /** One line for each kind of fault that is gone. */
   readonly fixedLines: string[]
-  readonly funnelLines: string[]
+  readonly funnelLines: Words[]
 }
 
 export function auditView(report: AuditReport): AuditView {
@@ -108,34 +110,47 @@ function faultsText({ findings }: AuditReport): string {
     .join(' and ')
 }
 
-function headlineOf({ urls, pages, findings, baseline }: AuditReport, faults: string, unread: string | false): string {
-  const { listed, ok, confirmed, unchecked, atRisk, dropped } = urls
+function headlineOf(report: AuditReport, faults: string, unread: string | false): Words {
+  const { listed, confirmed, unchecked } = report.urls
   if (listed === 0) return 'No URLs could be read'
-  const fall =
-    findings.some(({ rule }) => traitsOf(rule).isShrinkage) &&
-    `the sitemap fell from ${formatNumber(baseline?.listed ?? 0)} to ${countOf(listed, 'URL')}`
-  const fate = [atRisk > 0 && 'at risk', dropped > 0 && 'dropped'].filter(Boolean).join(' or ')
-  const loss =
-    pages.estimate && pages.estimate.low > listed - ok
-      ? `probably ${formatNumber(pages.estimate.low)} or more of ${countOf(listed, 'URL')} have a faulty page`
-      : ok < listed &&
-        `${formatNumber(listed - ok)} of ${countOf(listed, 'URL')} ${listed - ok === 1 ? 'is' : 'are'} ${fate}`
+  const losses = [...lossesOf(report), unread].filter(Boolean)
+  if (losses.length > 0) return capitalized(joined(losses, ', and '))
+  const all = listed === 1 ? 'the one URL listed' : phrase`the ${counted(listed, LISTED, 'URL')} listed`
+  if (faults) return phrase`${faults} to fix, but no loss found among ${all}`
+  for (const finding of report.findings) {
+    const { caveat } = traitsOf(finding.rule)
+    if (caveat) return phrase`No fault found, but ${caveat} ${counted(finding.count, ofFinding(finding))} of ${all}`
+  }
+  if (confirmed === listed) {
+    return listed === 1
+      ? 'The one URL listed is confirmed'
+      : phrase`All ${counted(listed, LISTED, 'URL')} listed are confirmed`
+  }
+  const unseen =
+    confirmed === 0
+      ? 'no page was checked'
+      : phrase`${counted(unchecked, { verdict: 'unchecked' }, 'page')} ${unchecked === 1 ? 'was' : 'were'} not checked`
+  return phrase`No loss found among ${all}, but ${unseen}`
+}
+
+function lossesOf({ urls, pages, findings, baseline }: AuditReport): (Phrase | false | undefined)[] {
+  const { listed, atRisk, dropped } = urls
+  const all = counted(listed, LISTED, 'URL')
   const dead = findings.find(({ rule, severity }) => traitsOf(rule).isLostTraffic && severity === 'error')
   const traffic =
     dead &&
-    `${countOf(dead.count, 'URL')} with ${countOf(dead.clicksAtStake ?? 0, 'click')} ${dead.count === 1 ? 'is' : 'are'} gone`
-  const losses = [traffic, fall, loss, unread].filter(Boolean).join(', and ')
-  if (losses) return losses.replace(/^./, (letter) => letter.toUpperCase())
-  const all = listed === 1 ? 'the one URL listed' : `the ${formatNumber(listed)} URLs listed`
-  if (faults) return `${faults} to fix, but no loss found among ${all}`
-  for (const { rule, count } of findings) {
-    const { caveat } = traitsOf(rule)
-    if (caveat) return `No fault found, but ${caveat} ${formatNumber(count)} of ${all}`
-  }
-  if (confirmed === listed)
-    return listed === 1 ? 'The one URL listed is confirmed' : `All ${formatNumber(listed)} URLs listed are confirmed`
-  const unseen = confirmed === 0 ? 'no page was checked' : `${countOf(unchecked, 'page was', 'pages were')} not checked`
-  return `No loss found among ${all}, but ${unseen}`
+    phrase`${counted(dead.count, ofFinding(dead), 'URL')} with ${countOf(dead.clicksAtStake ?? 0, 'click')} ${dead.count === 1 ? 'is' : 'are'} gone`
+  const fall =
+    findings.some(({ rule }) => traitsOf(rule).isShrinkage) &&
+    phrase`the sitemap fell from ${formatNumber(baseline?.listed ?? 0)} to ${all}`
+  const lost = atRisk + dropped
+  const fate = [atRisk > 0 && 'at risk', dropped > 0 && 'dropped'].filter(Boolean).join(' or ')
+  const loss =
+    pages.estimate && pages.estimate.low > lost
+      ? phrase`probably ${formatNumber(pages.estimate.low)} or more of ${all} have a faulty page`
+      : lost > 0 &&
+        phrase`${counted(lost, { verdict: 'dropped,at-risk' })} of ${all} ${lost === 1 ? 'is' : 'are'} ${fate}`
+  return [traffic, fall, loss]
 }
 
 function sampleLines({ pages: { checked, faulty = 0, estimate, sections = [] }, urls }: AuditReport): string[] {

@@ -2,6 +2,8 @@ import type { AuditFinding, AuditReport, FixedFinding } from '../../check/audit/
 import type { Finding, PlainWords } from '../../model/finding.ts'
 import { countOf, formatNumber } from '../../model/text.ts'
 import { traitsOf } from '../../rules/all-rules.ts'
+import { counted, joined, phrase, type Words } from './phrase.ts'
+import { LISTED, ofFinding } from './url-filter.ts'
 
 /** A finding with its words. */
 export interface FindingView extends AuditFinding {
@@ -15,7 +17,7 @@ export interface FindingView extends AuditFinding {
   /** What it does to URLs, in one sentence. */
   readonly cost: string
   /** Its cost beside the report's own numbers. Empty when it costs no URL. */
-  readonly stake: string
+  readonly stake: Words
   /** A count from a sample must not pass for the whole. */
   readonly sampleCaveat: string | false
   readonly costsUrls: boolean
@@ -36,7 +38,7 @@ export function findingView(finding: AuditFinding, { findings, pages, urls, base
   const isMilder = severity !== 'error' && ofRule.some((other) => ![severity, 'info'].includes(other.severity))
   const stakes = [
     needs === 'counts' &&
-      `It now lists ${countOf(urls.listed, 'URL')}, against ${formatNumber(baseline?.listed ?? 0)} before.`,
+      phrase`It now lists ${counted(urls.listed, LISTED, 'URL')}, against ${formatNumber(baseline?.listed ?? 0)} before.`,
     hidesUrls && urls.listed > 0 && 'Those pages are in none of the counts here.',
     (isLostTraffic || (effect !== 'none' && urlsAtStake > 0)) && costOf({ ...finding, hidesUrls: undefined }),
   ]
@@ -47,7 +49,7 @@ export function findingView(finding: AuditFinding, { findings, pages, urls, base
     plain,
     title: plain.title + (isMilder ? ' (lesser cases)' : ''),
     anchor: ofRule[0] === finding ? rule : `${rule}-${severity}`,
-    stake: stakes.filter(Boolean).join(' '),
+    stake: stakes.some(Boolean) ? joined(stakes, ' ') : '',
     sampleCaveat: pages.isSample && needs === 'page' && `Only ${read} read, so there may be more.`,
     costsUrls:
       urlsAtStake > 0 || hidesUrls === true || isShrinkage === true || (isLostTraffic === true && severity === 'error'),
@@ -61,12 +63,14 @@ export function standingAndCost(finding: Finding & Partial<AuditFinding>): Pick<
   const standing = isPartlyNew
     ? `${formatNumber(newCount)} ${STANDINGS.new}`
     : baseline && STANDINGS[newCount === undefined ? baseline : 'new']
-  return { standing, cost: costOf(finding) }
+  return { standing, cost: String(costOf(finding)) }
 }
 
-function costOf({ rule, effect, urlsAtStake = 0, clicksAtStake, hidesUrls }: Finding & Partial<AuditFinding>): string {
+function costOf(finding: Finding & Partial<AuditFinding>): Words {
+  const { rule, effect, urlsAtStake = 0, clicksAtStake, hidesUrls } = finding
   const { consequence, needs, hasMixedEffect, isLostTraffic } = traitsOf(rule)
-  const urls = `${countOf(urlsAtStake, 'URL')} ${urlsAtStake === 1 ? 'is' : 'are'}`
+  const atStake = counted(urlsAtStake, { ...ofFinding(finding), faults: 'harmful' }, 'URL')
+  const urls = phrase`${atStake} ${urlsAtStake === 1 ? 'is' : 'are'}`
   const fate = effect === 'dropped' ? 'dropped' : 'at risk'
   if (consequence) return consequence
   if (isLostTraffic) return `These URLs had ${countOf(clicksAtStake ?? 0, 'click')}.`
@@ -77,7 +81,7 @@ function costOf({ rule, effect, urlsAtStake = 0, clicksAtStake, hidesUrls }: Fin
   if (effect === 'none') return 'No listed URL is lost by this.'
   if (urlsAtStake === 0) return 'It touches none of the URLs that were counted.'
   const clicks = clicksAtStake ? `, with ${countOf(clicksAtStake, 'click')}` : ''
-  return `${urls} ${hasMixedEffect ? 'dropped or at risk' : fate}${clicks}.`
+  return phrase`${urls} ${hasMixedEffect ? 'dropped or at risk' : fate}${clicks}.`
 }
 
 /** `12,936 URLs in 65 files`. */

@@ -13,7 +13,10 @@ import {
 import { DAY_MS } from '../../model/date.ts'
 import { sum } from '../../model/sum.ts'
 import { countOf, formatNumber, shorten } from '../../model/text.ts'
+import { ALL_RULES } from '../../rules/all-rules.ts'
 import { shortUrl } from '../format.ts'
+import { counted, joined, phrase, type Words } from './phrase.ts'
+import { LISTED, ofFiles, type UrlFilter } from './url-filter.ts'
 
 const MOST_NAMED = 3
 const MOST_REASONS = 5
@@ -29,10 +32,10 @@ const LOST: Record<Step, string> = {
 export interface FunnelTable {
   /** The headings of the numbers. */
   readonly steps: string[]
-  readonly site: string[]
+  readonly site: Words[]
   /** Each row is a name and its numbers. A part that would only repeat the site has none. */
-  readonly files: string[][]
-  readonly sections: string[][]
+  readonly files: Words[][]
+  readonly sections: Words[][]
 }
 
 /** The site, and the files and sections that lose most. The other files are summed up. */
@@ -40,9 +43,9 @@ export function funnelTable(report: AuditReport, most: number): FunnelTable | un
   const { coverage, funnel, urls } = report
   if (!coverage || !funnel) return undefined
   const steps = STEPS.filter((step) => coverage[step] !== undefined)
-  const cells = (parts: readonly Part[]): string[] => [
-    formatNumber(sum(parts.map(({ listed }) => listed))),
-    ...steps.map((step) => reachedText(parts, step, funnel)),
+  const cells = (parts: readonly Part[], filter: UrlFilter): Words[] => [
+    counted(sum(parts.map(({ listed }) => listed)), { ...LISTED, ...filter }),
+    ...steps.map((step) => reachedText(parts, step, funnel, filter)),
   ]
   const { loss } = funnel
   const { origin } = new URL(report.site)
@@ -54,20 +57,26 @@ export function funnelTable(report: AuditReport, most: number): FunnelTable | un
   const missing = ({ listed, coverage }: Part): number => listed - (coverage?.[loss?.step ?? 'clicked'] ?? 0)
   const byLoss = (first: Part, second: Part): number =>
     (worst.get(second.name) ?? 0) - (worst.get(first.name) ?? 0) || missing(second) - missing(first)
-  const rows = (parts: Part[], others?: string): string[][] => {
-    const rest = parts.sort(byLoss).splice(most)
-    const named = parts.length > 1 || rest.length > 0 ? parts : []
-    const summed = others && rest.length > 0 ? [[countOf(rest.length, others), ...cells(rest)]] : []
-    return [...named.map((part) => [shorten(part.name, 100), ...cells([part])]), ...summed]
-  }
+  const rows = (parts: (Part & { filter: UrlFilter })[]): Words[][] =>
+    parts.length > 1 ? parts.slice(0, most).map((part) => [shorten(part.name, 100), ...cells([part], part.filter)]) : []
   const files = report.files
-    .filter(({ urls }) => urls.listed > 0)
-    .map(({ url, urls, coverage }) => ({ name: shortUrl(url, origin), listed: urls.listed, coverage }))
+    .map(({ url, urls: { listed }, coverage }, position) => ({
+      name: shortUrl(url, origin),
+      listed,
+      coverage,
+      filter: { file: url },
+      position,
+    }))
+    .filter(({ listed }) => listed > 0)
+    .sort(byLoss)
+  const rest = files.slice(most)
+  const others = [countOf(rest.length, 'other file'), ...cells(rest, ofFiles(rest.map(({ position }) => position)))]
+  const sections = funnel.sections.map(({ path, ...counts }) => ({ ...counts, name: path, filter: { section: path } }))
   return {
     steps: ['listed', ...steps],
-    site: cells([{ name: '', listed: urls.listed, coverage }]),
-    files: rows(files, 'other file'),
-    sections: rows(funnel.sections.map((section) => ({ ...section, name: section.path }))),
+    site: cells([{ name: '', listed: urls.listed, coverage }], {}),
+    files: rest.length > 0 ? [...rows(files), others] : rows(files),
+    sections: rows(sections.sort(byLoss)),
   }
 }
 
@@ -78,42 +87,58 @@ interface Part {
 }
 
 /** How many URLs of these parts reach a step. A plus marks a number that may be higher. */
-export function reachedText(parts: readonly Omit<Part, 'name'>[], step: Step, funnel: AuditReport['funnel']): string {
+export function reachedText(
+  parts: readonly Omit<Part, 'name'>[],
+  step: Step,
+  funnel: AuditReport['funnel'],
+  filter: UrlFilter = {},
+): Words {
   const count = sum(parts.map(({ coverage }) => coverage?.[step] ?? 0))
-  return formatNumber(count) + (funnel?.unknown[step] && count < sum(parts.map(({ listed }) => listed)) ? '+' : '')
+  const mayBeMore = funnel?.unknown[step] && count < sum(parts.map(({ listed }) => listed))
+  return phrase`${counted(count, { ...filter, funnel: `${step} reached` })}${mayBeMore ? '+' : ''}`
 }
 
 /** An audit's report, or that of `status`, which has no date. */
 type FunnelReport = Partial<Omit<AuditReport, 'urls' | 'findings'>> & { site: string }
 
 /** Where the URLs vanish, and what the funnel cannot say. */
-export function funnelLines({ funnel, coverage, logs, searchConsole, site, auditedAt }: FunnelReport): string[] {
+export function funnelLines({ funnel, coverage, logs, searchConsole, site, auditedAt }: FunnelReport): Words[] {
   if (!funnel) return []
   const { loss, unknown, despite = {} } = funnel
-  const { origin } = new URL(site)
-  const where = ({ count, worst }: Loss['files'], noun: string): string => {
-    const named = worst
-      .slice(0, MOST_NAMED)
-      .map(
-        ({ name, lost, listed, unknown = 0 }) =>
-          `${shorten(shortUrl(name, origin), 100)} (${formatNumber(lost)} of ${formatNumber(listed - unknown)}${unknown > 0 ? ' known' : ''})`,
-      )
-    return named.join(', ') + (count > named.length ? ` and ${countOf(count - named.length, `more ${noun}`)}` : '')
-  }
+  const unlisted = coverage?.unlisted ?? 0
+  const finding = ALL_RULES.find(({ needs }) => needs === 'unlisted-pages')?.id
   return [
-    loss && `Most URLs vanish at "${loss.step}": ${countOf(loss.urls, 'URL')} ${LOST[loss.step]}.`,
-    loss && `By file: ${where(loss.files, 'file')}.`,
-    loss && loss.sections.count > 0 && `By section: ${where(loss.sections, 'section')}.`,
+    ...(loss ? lossLines(loss, new URL(site).origin) : []),
     ...Object.entries(unknown).map(
-      ([step, urls]) => `"${step}" is not known for ${countOf(urls, 'URL')}, so it may be higher.`,
+      ([step, urls]) =>
+        phrase`"${step}" is not known for ${counted(urls, { funnel: `${step} unknown` }, 'URL')}, so it may be higher.`,
     ),
     ...Object.entries(despite).map(
-      ([step, urls]) => `"${step}" leaves out ${countOf(urls, 'URL')} that got there, but missed an earlier step.`,
+      ([step, urls]) =>
+        phrase`"${step}" leaves out ${counted(urls, { funnel: `${step} despite` }, 'URL')} that got there, but missed an earlier step.`,
     ),
-    coverage?.unlisted && `${countOf(coverage.unlisted, 'page is', 'pages are')} in no sitemap.`,
+    unlisted > 0 && phrase`${counted(unlisted, { finding }, 'page')} ${unlisted === 1 ? 'is' : 'are'} in no sitemap.`,
     ...(logs ? logLines(logs, auditedAt) : []),
     ...(searchConsole ? searchConsoleLines(searchConsole, auditedAt) : []),
-  ].filter((line) => typeof line === 'string')
+  ].filter((line) => line !== false && line !== undefined)
+}
+
+function lossLines({ step, urls, files, sections }: Loss, origin: string): (Words | false)[] {
+  const funnel = `${step} lost`
+  const where = ({ count, worst }: Loss['files'], noun: 'file' | 'section'): Words => {
+    const named = worst.slice(0, MOST_NAMED).map(({ name, lost, listed, unknown = 0 }) => {
+      const some = counted(lost, { [noun]: name, funnel })
+      const all = counted(listed - unknown, { [noun]: name, funnel: `${step} known` })
+      return phrase`${shorten(shortUrl(name, origin), 100)} (${some} of ${all}${unknown > 0 ? ' known' : ''})`
+    })
+    const more = count > named.length ? ` and ${countOf(count - named.length, `more ${noun}`)}` : ''
+    return phrase`By ${noun}: ${joined(named, ', ')}${more}.`
+  }
+  return [
+    phrase`Most URLs vanish at "${step}": ${counted(urls, { funnel }, 'URL')} ${LOST[step]}.`,
+    where(files, 'file'),
+    sections.count > 0 && where(sections, 'section'),
+  ]
 }
 
 /** Says so of evidence that ended long before the audit, or that has no date. */
@@ -147,13 +172,15 @@ function logLines(
 function searchConsoleLines(
   { property, sources, reasons, inspection }: SearchConsoleSummary,
   auditedAt: string | undefined,
-): (string | false | undefined)[] {
-  const counted = reasons.slice(0, MOST_REASONS).map(({ reason, urls }) => `${shorten(reason)} (${formatNumber(urls)})`)
+): (Words | false | undefined)[] {
+  const named = reasons
+    .slice(0, MOST_REASONS)
+    .map(({ reason, urls }) => phrase`${shorten(reason)} (${counted(urls, { ...LISTED, reason })})`)
   return [
     ...sources.map((source) => sourceLine(source, property) + ageText(source.to, auditedAt)),
     sources.some(mayBeCut) && 'An export stops at 1,000 rows, so a URL that it lacks may well be indexed.',
     inspection && inspectionLine(inspection),
-    counted.length > 0 && `Google's reasons for not indexing: ${counted.join('; ')}.`,
+    named.length > 0 && phrase`Google's reasons for not indexing: ${joined(named, '; ')}.`,
   ]
 }
 

@@ -50,6 +50,9 @@ export interface EvidenceColumns {
   impressions?: number
   /** The funnel's step at which it is lost: `linked`, `crawled` or `indexed`. */
   lostAt?: string
+  /** For a listed URL: the funnel's steps that it is known to have reached, and to have missed. */
+  reached?: readonly string[]
+  missed?: readonly string[]
 }
 
 /** The final word on one entry that `audit` found. A field with no value is absent. */

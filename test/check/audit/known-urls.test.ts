@@ -58,7 +58,7 @@ test('a page with clicks that answers 404 and has left the sitemap leads the rep
     count: 4,
     clicksAtStake: 595,
   })
-  expect(auditView(report).headline).toMatch(/^4 URLs with 595 clicks are gone/)
+  expect(String(auditView(report).headline)).toMatch(/^4 URLs with 595 clicks are gone/)
   expect(extentOf(report.findings[0])).toBe('4 URLs')
   expect(placeText(report.findings[0].places[0], origin)).toBe('/deleted  had 500 clicks, and answers 404')
   expect(report.findings.at(-1)).toMatchObject({ rule: 'url-lost-traffic', severity: 'warning', count: 1 })

@@ -496,6 +496,6 @@ test('the command reads stdin, and shows the funnel in every format', async () =
   ])
   expect(readFileSync(join(cwd, 'report.md'), 'utf8')).toContain('| The site | 2 | 1 |')
   expect(readFileSync(join(cwd, 'rows.csv'), 'utf8')).toMatch(
-    /crawls,crawledAt,crawlStatus,lostAt\r\n.*,1,2025-06-01T10:00:00Z,200,\r\n.*,0,,,crawled/,
+    /crawlStatus,lostAt,reached,missed\r\n.*,1,2025-06-01T10:00:00Z,200,,crawled,\r\n.*,0,,,crawled,,crawled/,
   )
 })

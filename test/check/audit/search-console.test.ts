@@ -272,7 +272,7 @@ describe('the API', () => {
     expect([code, google.grants]).toEqual([0, [`${SCOPE}.readonly`]])
     expect(stdout).toMatch(/The site +203 +5\+ +4\n.*Search Analytics of sc-domain:shop\.dev, .*: 5 URLs/s)
     expect(readFileSync(join(cwd, 'rows.csv'), 'utf8')).toMatch(
-      /indexed,indexReason,clicks,impressions.*big-0,[^\n]*,true,,4,10,.*big-5,[^\n]*folder has no HTML file for it,,,,,,,\r/s,
+      /indexed,indexReason,clicks,impressions.*big-0,[^\n]*,true,,4,10,.*big-5,[^\n]*folder has no HTML file for it,,,,,,,,,clicked\r/s,
     )
   })
 
