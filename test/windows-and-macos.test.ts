@@ -100,7 +100,8 @@ describe('on a disk that ignores letter case and Unicode forms', () => {
 
 test.skipIf(process.platform !== 'linux')('on Linux, two files that differ in letter case are two', () => {
   const folder = tempFolder({ 'a.csv': '', 'A.csv': '' })
-  expect(isSameFile(join(folder, 'a.csv'), join(folder, 'A.csv'))).toBe(false)
+  const isSameAsA = (name) => isSameFile(join(folder, 'a.csv'), join(folder, name))
+  expect(['./a.csv', 'A.csv', 'a.CSV'].map(isSameAsA)).toEqual([true, false, false])
 })
 
 test('Windows paths are compared, and their folders made, by the rules of Windows', () => {
@@ -108,7 +109,7 @@ test('Windows paths are compared, and their folders made, by the rules of Window
   const made = []
   const disk = {
     existsSync: (name) => /^(?:d:\\|\\\\nas\\web\\)$/i.test(name),
-    statSync: () => ({ ino: 0n }),
+    readdirSync: () => [],
     mkdirSync: (name) => made.push(name),
   }
   const replacements = [

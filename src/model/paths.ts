@@ -1,5 +1,5 @@
 // What differs between the file systems of Linux, macOS and Windows.
-import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { codeOf } from './errors.ts'
 
@@ -21,7 +21,19 @@ export function isFile(path: string): boolean {
  * the disk cannot be asked, so such spellings count as one, as they do on macOS.
  */
 export function isSameFile(first: string, second: string): boolean {
-  return identityOf(first) === identityOf(second)
+  const [one, other] = [realPathOf(first), realPathOf(second)]
+  if (one === other) return true
+  if (one.normalize().toLowerCase() !== other.normalize().toLowerCase()) return false
+  // File numbers cannot tell: some drives give one to all files, and some give one to each spelling.
+  return existsSync(one) === existsSync(other) && !areListedApart(one, other)
+}
+
+/** Whether the folder in which two paths part has both spellings. */
+function areListedApart(one: string, other: string): boolean {
+  if (dirname(one) === one) return false
+  if (dirname(one) !== dirname(other)) return areListedApart(dirname(one), dirname(other))
+  const names = unlessAbsent(() => readdirSync(dirname(one))) ?? []
+  return names.includes(basename(one)) && names.includes(basename(other))
 }
 
 /** Whether `path` is the folder, or lies in it. */
@@ -41,12 +53,6 @@ export function makeFolder(path: string): string[] {
 export function upwardFrom(path: string): string[] {
   const absolute = resolve(path)
   return dirname(absolute) === absolute ? [absolute] : [absolute, ...upwardFrom(dirname(absolute))]
-}
-
-/** The number alone would not do: some network drives give every file the same one. */
-function identityOf(path: string): string {
-  const number = existsSync(path) ? statSync(path, { bigint: true }).ino : ''
-  return `${number} ${realPathOf(path).normalize().toLowerCase()}`
 }
 
 /** Follows links, as far as the path exists. */

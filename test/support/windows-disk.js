@@ -50,7 +50,10 @@ export function actAsWindowsDrive(drive, { open = [] } = {}) {
     }, original)
   }
 
-  wrap(fs.realpathSync, 'native')
+  // Windows and macOS would give the stored spelling here, but a disk that Linux has mounted does not.
+  const { native } = fs.realpathSync
+  originals.push([fs.realpathSync, 'native', native])
+  fs.realpathSync.native = (path) => (stored(path) !== path && existsSync(stored(path)) ? resolve(path) : native(path))
   wrap(fs, 'createReadStream')
   for (const name of [...SYNC, ...WITH_TWO_PATHS]) {
     wrap(fs, `${name}Sync`, name)
