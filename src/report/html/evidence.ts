@@ -108,7 +108,7 @@ function fetches({ from, to, days, perDay, crawlers }: LogSummary): Content {
   </div>`
 }
 
-function numbers([first, ...headings]: string[], rows: Content[][]): Markup {
+export function numbers([first, ...headings]: string[], rows: Content[][]): Markup {
   const line = ([name, ...cells]: Content[]): Markup =>
     html`<tr><th scope="row">${name}</th>${cells.map((cell) => html`<td class="number">${cell}</td>`)}</tr>`
   return html`<div class="numbers" role="group" aria-label="Numbers by ${first}" tabindex="0"><table>

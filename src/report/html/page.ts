@@ -1,18 +1,17 @@
-import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import type { AuditReport } from '../../check/audit/report.ts'
 import { UsageError } from '../../model/errors.ts'
 import { packageFile } from '../../model/package.ts'
-import { formatNumber, shorten } from '../../model/text.ts'
+import { formatNumber } from '../../model/text.ts'
 import type { AuditRow } from '../../sitemap/record/rows.ts'
 import { type AuditView, auditView } from '../view/audit.ts'
 import { dates, dayOf } from './dates.ts'
+import { siteName, wholePage } from './document.ts'
 import { evidence, forClient } from './evidence.ts'
 import { files } from './files.ts'
 import { changes, findings } from './findings.ts'
 import { html, Markup, section } from './markup.ts'
 import { MOST_ROWS, type PackedRows, RowPacker } from './row-packer.ts'
-import { STYLES } from './styles.ts'
 import { summary } from './summary.ts'
 import { rowData, urls } from './urls.ts'
 
@@ -60,38 +59,15 @@ export class HtmlReport {
       content = body(view, rows, detail)
       if (Buffer.byteLength(content.text) < MOST_BYTES) break
     }
-    const page = html`<!doctype html><html lang="en">${head(view, script)}<body>
-      ${content}${hasRows && [html`<script>${new Markup(script)}</script>`, rowData(view, rows)]}
-    </body></html>`
-    return `${page.text}\n`
+    const scripts = hasRows && [html`<script>${new Markup(script)}</script>`, rowData(view, rows)]
+    return wholePage(`Sitemap audit of ${siteName(view.site)}`, [content, scripts], script)
   }
-}
-
-function siteName({ site }: AuditView): string {
-  return shorten(site.replace(/^https:\/\/|\/$/g, ''))
-}
-
-function head(view: AuditView, script: string): Markup {
-  const hash = createHash('sha256').update(script).digest('base64')
-  // A second line of defence: the page may load nothing, and run only its own script.
-  const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${hash}'; base-uri 'none'; form-action 'none'`
-  return html`<head>
-    <meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="${policy}">
-    <meta http-equiv="X-DNS-Prefetch-Control" content="off">
-    <meta name="viewport" content="width=device-width, initial-scale=1">
-    <meta name="color-scheme" content="light dark">
-    <meta name="robots" content="noindex">
-    <title>Sitemap audit of ${siteName(view)}</title>
-    <link rel="icon" href="data:,">
-    <style>${new Markup(STYLES)}</style>
-  </head>`
 }
 
 function body(view: AuditView, rows: PackedRows, detail: (typeof DETAIL_LEVELS)[number]): Markup {
   const hasRows = rows.blocks.length > 0
   return html`<header>
-      <h1><span class="eyebrow">Sitemap audit</span> ${siteName(view)}</h1>
+      <h1><span class="eyebrow">Sitemap audit</span> ${siteName(view.site)}</h1>
       <p class="about">
         <time datetime="${view.auditedAt}">${dayOf(view.auditedAt)}</time>
         ${[view.filesText, view.pagesText].map((fact) => html` · <span>${fact}</span>`)}

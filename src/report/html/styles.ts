@@ -151,6 +151,29 @@ figure:first-of-type .columns { height: 7rem }
 figure:first-of-type .columns i { background: var(--column) }
 .axis { display: flex; justify-content: space-between; margin-top: .25rem; color: var(--muted); font-size: .75rem }
 
+.trends { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 19rem), 1fr)); gap: 1.5rem 2.5rem }
+.trends > p { grid-column: 1 / -1 }
+.trends figure { display: grid; grid-template: 1fr auto auto / auto minmax(0, 1fr); column-gap: .625rem; margin: 0; break-inside: avoid }
+.trends figcaption { display: flex; flex-wrap: wrap; grid-column: span 2; justify-content: space-between; align-content: start; align-items: baseline; font-weight: 600 }
+.trends figcaption b { font-size: 1.1875rem; line-height: 1.25 }
+.trends figcaption small { width: 100%; margin: 0 0 1rem; font-weight: 400 }
+.scale { display: grid; align-content: space-between; color: var(--muted); font-size: .75rem; line-height: 0; text-align: end; white-space: nowrap }
+.trends svg { width: 100%; height: 7rem; overflow: visible; color: var(--column) }
+.faults svg { color: var(--dropped) }
+.trends path { fill: none; stroke: currentColor; stroke-width: 2; stroke-linecap: round; vector-effect: non-scaling-stroke }
+.trends .grid { stroke: var(--line); stroke-width: 1 }
+.trends .learnt { stroke: var(--neutral); stroke-dasharray: 0 4 }
+.trends .dot { stroke-width: 6 }
+.trends .axis { grid-column: 2 }
+.changes { margin-top: .75rem; padding: 0; list-style: none; font-size: .9375rem }
+.changes li { display: grid; grid-template-columns: minmax(0, 1fr) 7.5rem minmax(0, 3fr); align-items: baseline; justify-items: start; gap: .125rem 1rem; padding: .625rem 0; border-top: 1px solid var(--line); break-inside: avoid }
+.changes a { min-height: 1.5rem; font-weight: 600 }
+.changes small { display: block; color: var(--muted) }
+@media screen and (max-width: 44rem) {
+  .changes li { grid-template-columns: minmax(0, 1fr) auto }
+  .changes p { grid-column: span 2 }
+}
+
 #filter { display: flex; flex-wrap: wrap; gap: .75rem }
 #filter label { display: grid; flex: 1 1 7.5rem; grid-template-columns: minmax(0, 1fr); gap: .25rem; color: var(--muted); font-size: .8125rem; font-weight: 600 }
 #filter .words { flex-basis: 100% }

@@ -1,0 +1,54 @@
+import { traitsOf } from '../../rules/all-rules.ts'
+import type { AuditSummary } from '../audit/report.ts'
+
+/** One project's finished audits. */
+export interface ProjectHistory {
+  /** Its file, as it was given. */
+  project: string
+  site: string
+  /** Oldest first. */
+  audits: AuditSummary[]
+}
+
+/** What `history()` returns, and `mapwright history --format json` prints. */
+export interface HistoryReport {
+  version: 1
+  /** The one whose latest audit brought the worst change first. */
+  projects: ProjectHistory[]
+  /** The files that could not be read as projects. */
+  unread: { project: string; problem: string }[]
+}
+
+/** The worst first. */
+export const DIRECTIONS = ['worse', 'warned', 'steady', 'first', 'better'] as const
+
+export type Direction = (typeof DIRECTIONS)[number]
+
+/** How the site changed from one audit to the next. */
+export interface SiteChange {
+  readonly direction: Direction
+  /** The findings with faults that the site did not have before. */
+  readonly newFindings: AuditSummary['findings']
+  /** The share of its URLs that broke, or by which the sitemaps shrank. */
+  readonly lostShare: number
+}
+
+export function changeBetween(before: AuditSummary | undefined, audit: AuditSummary | undefined): SiteChange {
+  if (!before || !audit?.changes) return { direction: 'first', newFindings: [], lostShare: 0 }
+  const { broken, repaired, fixed } = audit.changes
+  // A fault of a page that nobody had read may well be old. Those that are not are among the broken URLs.
+  const hadReadAll = !before.pages.isSample && before.pages.checked > 0
+  const newFindings = audit.findings.filter(
+    ({ rule, newCount }) => newCount > 0 && (hadReadAll || traitsOf(rule).needs !== 'page'),
+  )
+  const lost = broken + Math.max(0, before.urls.listed - audit.urls.listed)
+  const lostShare = lost / Math.max(1, before.urls.listed, audit.urls.listed)
+  const isWorse = broken > 0 || newFindings.some(({ severity }) => severity === 'error')
+  const direction = isWorse ? 'worse' : newFindings.length > 0 ? 'warned' : repaired + fixed > 0 ? 'better' : 'steady'
+  return { direction, newFindings, lostShare }
+}
+
+/** The URLs that were dropped or at risk at their latest check. */
+export function faultyIn({ latest }: AuditSummary): number {
+  return latest.dropped + latest.atRisk
+}
