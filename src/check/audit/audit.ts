@@ -32,14 +32,28 @@ export async function audit(target: string | URL, options: AuditOptions = {}): P
   const keys = new KeyLog(origin, baseline !== undefined)
   const comparison = baseline && new Comparison(baseline, keys, origin)
   const listeners = comparison || options.fingerprints !== false ? listenersOf(keys, comparison) : {}
-  return withCheckedSite(opened, options, { keepsRows: recorder.isWanted, ...listeners }, async (site) => {
-    const changes = comparison && (await import('./baseline/changes.ts')).changesSince(comparison, site, options)
-    const report = reportOf(site, options, changes)
-    if (options.fingerprints !== false) report.fingerprints = keys.fingerprints(report.pages.isSample)
-    recorder.refuseReplacing(site.files.map(({ path }) => path))
-    await recorder.deliver(() => rowBatches(site, changes))
-    return report
-  })
+  const project =
+    options.project === undefined
+      ? undefined
+      : await (await import('../project/project.ts')).openProject(options.project, opened, options)
+  try {
+    return await withCheckedSite(
+      opened,
+      options,
+      { keepsRows: recorder.isWanted, project, ...listeners },
+      async (site) => {
+        const changes = comparison && (await import('./baseline/changes.ts')).changesSince(comparison, site, options)
+        const report = reportOf(site, options, changes)
+        if (options.fingerprints !== false) report.fingerprints = keys.fingerprints(report.pages.isSample)
+        recorder.refuseReplacing(site.files.map(({ path }) => path))
+        await recorder.deliver(() => rowBatches(site, changes))
+        await project?.finish()
+        return report
+      },
+    )
+  } finally {
+    await project?.close()
+  }
 }
 
 /** The record's columns under these options. */

@@ -11,6 +11,7 @@ import type { SiteDatabase } from '../database/site-database.ts'
 import { kindsOfEvidence } from '../evidence/evidence.ts'
 import type { Join } from '../evidence/join.ts'
 import type { CrawlAccess, UnlistedUrl } from '../evidence/unlisted-urls.ts'
+import type { Project } from '../project/project.ts'
 import { Accounts } from './accounts.ts'
 import type { CheckedEntry } from './file-checker.ts'
 import { gapsOf, whyNotReadBy } from './not-checked.ts'
@@ -28,6 +29,8 @@ import { judgeUnlisted, type Unlisted } from './unlisted.ts'
 /** What `audit` or `why` wants of a check, besides the user's options. */
 export interface CheckRequest {
   readonly keepsRows?: boolean
+  /** Where an audit keeps what it learns. */
+  readonly project?: Project
   /** Checks this URL's page, listed or not, in place of a sample. */
   readonly only?: ParsedUrl
   onEntry?(entry: CheckedEntry): void
@@ -94,7 +97,7 @@ async function checkSite(
   database: SiteDatabase | undefined,
 ): Promise<CheckedSite> {
   const { site, isSiteNamed } = target
-  const { only } = request
+  const { only, project } = request
   const now = Date.now()
   const submitted = submittedUrls(options.submitted ?? [], site)
   const advance = trackProgress(options.signal, options.onProgress)
@@ -116,7 +119,7 @@ async function checkSite(
     database &&
     (await (await import('../evidence/sources.ts')).openEvidence({ target, policy, advance }, database, options))
   const crawled = evidence?.crawled
-  const access = { target, policy, advance, crawled }
+  const access = { target, policy, advance, crawled, project }
 
   const wanted = only && !target.folder ? 'all' : options.pages
   const picker = new PagePicker(wanted, { target, policy, crawled }, record.spools)

@@ -26,6 +26,8 @@ export interface AuditOptions extends TargetOptions, RenderOptions, EvidenceOpti
   failOn?: 'error' | 'warning' | 'never'
   /** An earlier JSON report, or its path. Only faults that it lacks then fail the audit. */
   baseline?: string | Baseline
+  /** A SQLite file, made if it is absent, that keeps this site's audits. With it, a stopped audit goes on where it was. */
+  project?: string
   /** False leaves out what makes the report an exact baseline, which saves time when very many URLs have faults. */
   fingerprints?: boolean
   /** How far the number of URLs may move from the baseline's. */
@@ -50,6 +52,7 @@ const schema = v.partial(
     submitted: v.array(v.string('must be a URL'), 'must be a list of URLs'),
     failOn: oneOf('error', 'warning', 'never'),
     render: flag,
+    project: v.pipe(v.string('must be a path'), v.nonEmpty('must be a path')),
     crawlLimit: atLeast(1),
     skip: v.array(
       v.union([v.string(), v.instance(RegExp), v.function()], 'must be a pattern'),

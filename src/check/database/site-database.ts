@@ -8,7 +8,8 @@ export class SiteDatabase extends Database {
   readonly urls: UrlTable
 
   constructor(origin: string) {
-    super(SCHEMA)
+    super()
+    this.exec(SCHEMA)
     this.urls = new UrlTable(this, origin)
   }
 }
@@ -23,6 +24,8 @@ export class UrlTable {
     origin: string,
   ) {
     this.ids = new UrlMap(origin)
+    for (const { id, url } of database.rows<{ id: number; url: string }>('SELECT id, url FROM urls'))
+      this.ids.set(url, id)
   }
 
   get size(): number {

@@ -1,11 +1,11 @@
-import { mkdtempSync, rmSync } from 'node:fs'
+import { constants, copyFileSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import driver from 'node-sqlite3-wasm'
 import { messageOf } from '../../model/errors.ts'
 import { temporaryFileError } from '../../sitemap/record/spool.ts'
 
-type Value = string | number | boolean | null
+type Value = string | number | boolean | Uint8Array | null
 
 // With this driver's default journal, a killed process corrupts the file. Its WAL works only under an exclusive lock.
 const SETTINGS = `
@@ -17,25 +17,38 @@ const SETTINGS = `
 const MOST_READ_AHEAD = 1024
 
 /**
- * A SQLite database in a temporary file, and the only module that knows the driver. The driver sorts in memory, so a
- * query over many rows must follow an index.
+ * A SQLite database, and the only module that knows the driver. The driver sorts in memory, so a query over many rows
+ * must follow an index. A transaction is always open.
  */
 export class Database {
   private readonly connection: driver.Database
   private readonly statements = new Map<string, driver.Statement>()
   private folder: string | undefined
 
-  /** The files lose their names once they are open, so not even a killed process leaves them behind. */
-  constructor(schema: string) {
+  /**
+   * Opens `file`, or else a temporary file, which is empty or a copy. A temporary file loses its name once it is open,
+   * so not even a killed process leaves it behind.
+   */
+  constructor({ file, copyOf }: { file?: string; copyOf?: string } = {}) {
     try {
-      this.folder = mkdtempSync(join(tmpdir(), 'mapwright-'))
-      this.connection = new driver.Database(join(this.folder, 'site.db'))
-      // Nothing outlasts the audit, so one transaction is enough.
-      this.connection.exec(`${SETTINGS} ${schema} BEGIN;`)
+      if (file === undefined) this.folder = mkdtempSync(join(tmpdir(), 'mapwright-'))
+      const path = file ?? join(this.folder as string, 'site.db')
+      if (copyOf !== undefined) copyFileSync(copyOf, path, constants.COPYFILE_FICLONE)
+      this.connection = new driver.Database(path)
+      this.connection.exec(`${SETTINGS} BEGIN;`)
     } catch (error) {
       throw temporaryFileError(error)
     } finally {
       this.removeFolder()
+    }
+  }
+
+  /** Runs statements that take no values, such as a schema. */
+  exec(sql: string): void {
+    try {
+      this.connection.exec(sql)
+    } catch (error) {
+      throw this.explained(error, sql)
     }
   }
 
@@ -80,7 +93,9 @@ export class Database {
     }
   }
 
+  /** What is not committed is lost. */
   close(): void {
+    if (!this.connection.isOpen) return
     for (const statement of this.statements.values()) statement.finalize()
     this.connection.close()
     this.removeFolder()

@@ -23,7 +23,7 @@ import { exitCodeOfStop, stopOnSignals } from '../stop.ts'
 
 const ROWS_AT_ONCE = 500
 
-type PassedOn = Pick<AuditOptions, 'pages' | 'render' | 'submitted' | 'failOn' | 'baseline'>
+type PassedOn = Pick<AuditOptions, 'pages' | 'render' | 'submitted' | 'failOn' | 'baseline' | 'project'>
 
 interface Flags extends TargetFlags, EvidenceOptions, ConfigFlag, PassedOn {
   format: Format
@@ -46,6 +46,7 @@ export function addAudit(program: Command): void {
         .default('error'),
     )
     .option('--baseline <file>', 'an earlier JSON report; fail only on what is new since')
+    .option('--project <file>', 'keep the audits of this site in a SQLite file: resume, and fail only on what is new')
     .addOption(formatOption(...FORMATS))
     .option('--output <file>', 'write the report to this file, in the format of its ending; may be repeated', repeated)
     .option('--record <file>', 'also write a row for each URL to this .csv or .ndjson file (add .gz to gzip it)')
@@ -63,7 +64,7 @@ async function run(target: string, flags: Flags, command: Command): Promise<void
   const { exitCodeOf } = await import('../../check/audit/report.ts')
   const { csvFormat, ndjsonFormat } = await import('../../sitemap/record/formats.ts')
   const { OutputFile } = await import('../../sitemap/record/output-file.ts')
-  const { pages, render: isRendered, submitted, failOn, baseline } = flags
+  const { pages, render: isRendered, submitted, failOn, baseline, project } = flags
   const asked = command.getOptionValueSource('format') === 'default' ? undefined : flags.format
   const outputs = outputsOf(flags.output ?? ['-'], asked, flags.record)
   const shown = outputs.find(({ path }) => path === '-')
@@ -98,6 +99,7 @@ async function run(target: string, flags: Flags, command: Command): Promise<void
     submitted,
     failOn,
     baseline,
+    project,
     rules,
     guard,
     ...(await ownSiteOptions(target, flags.site, config)),

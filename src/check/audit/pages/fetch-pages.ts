@@ -10,6 +10,7 @@ import { compareUrls, urlPathOfFile } from '../../../site/pages/urls.ts'
 import type { Target } from '../../../site/targets/target.ts'
 import type { SpooledMap } from '../../../sitemap/record/spooled-map.ts'
 import { isSuccess } from '../../../sitemap/tree/reply.ts'
+import type { Project } from '../../project/project.ts'
 import type { Advance } from '../progress.ts'
 import type { PagePicker, PickedPage } from './page-picker.ts'
 
@@ -20,6 +21,7 @@ export interface PageAccess {
   /** The pages that a crawl has read, so that none is fetched again. */
   readonly crawled?: FetcherOptions['known']
   readonly advance: Advance
+  readonly project?: Project
 }
 
 /** What the steps that read the listed pages share. */
