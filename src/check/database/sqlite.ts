@@ -35,7 +35,8 @@ export class Database {
       const path = file ?? join(this.folder as string, 'site.db')
       if (copyOf !== undefined) copyFileSync(copyOf, path, constants.COPYFILE_FICLONE)
       this.connection = new driver.Database(path)
-      this.connection.exec(`${SETTINGS} BEGIN;`)
+      // The first read opens the WAL, which needs the folder.
+      this.connection.exec(`${SETTINGS} BEGIN; SELECT 1 FROM sqlite_schema;`)
     } catch (error) {
       throw temporaryFileError(error)
     } finally {
