@@ -8,7 +8,7 @@ import type { RedirectChain } from '../site/pages/redirects.ts'
 import type { Fault } from '../sitemap/formats/read/faults.ts'
 import type { ReadResult } from '../sitemap/formats/read/types.ts'
 import type { FileScope, Subject } from './events.ts'
-import type { Fetch, LogPeriod } from './evidence/fetches.ts'
+import type { Fetch, LogPeriod, Outage } from './evidence/fetches.ts'
 
 export interface ReplyFacts extends Subject {
   readonly url: string
@@ -120,7 +120,7 @@ export interface JoinedEntryFacts extends Subject {
 /** A pattern of URLs that kept a crawl busy. Its place is the pattern. */
 export interface TrapFacts extends Subject {
   readonly fetched: number
-  /** Its pages repeat each other. Otherwise it was still going at the crawl's limit. */
+  /** Its pages repeat each other. Otherwise even a made-up URL of it leads on to more. */
   readonly isRepeating: boolean
   /** As robots.txt and as `skip` write it. Absent when those would cover a listed URL, or the whole site. */
   readonly patterns?: { readonly robots: string; readonly glob: string }
@@ -155,7 +155,12 @@ export interface AuditEvents {
     readonly unnamedSitemaps: ReadonlyMap<string, string>
   }
   /** The crawl met no link to it. It could not read `unreadPages` pages, which may have one. */
-  unlinked: { readonly entry: JoinedEntryFacts; readonly unreadPages: number }
+  unlinked: {
+    readonly entry: JoinedEntryFacts
+    readonly unreadPages: number
+    /** A page whose link to it is marked `nofollow`. */
+    readonly nofollowFrom?: string
+  }
   trap: TrapFacts
   /** An unlisted URL that gives no page. `answer` says what it gives, as `answers 404`. */
   brokenLink: Subject & {
@@ -179,7 +184,12 @@ export interface AuditEvents {
   }
   /** With logs: a sitemap file that the audit read whole, and an entry that no other fault drops. */
   loggedFile: Subject & { readonly latest?: Fetch; readonly isInFetchedIndex: boolean; readonly period: LogPeriod }
-  loggedUrl: { readonly entry: JoinedEntryFacts; readonly latest?: Fetch; readonly period: LogPeriod }
+  loggedUrl: {
+    readonly entry: JoinedEntryFacts
+    readonly latest?: Fetch
+    readonly period: LogPeriod
+    readonly outage?: Outage
+  }
   /** All of Googlebot's fetches in the logs. `patterns` has those with the most wasted ones first. */
   loggedFetches: Subject & {
     readonly total: number

@@ -4,10 +4,11 @@ import { isSameSite, type Site } from '../model/site.ts'
 import { sum } from '../model/sum.ts'
 import { isInFolder } from '../model/url.ts'
 import type { CrawlPolicy } from './crawl-policy.ts'
+import { EndlessSeries } from './endless-series.ts'
 import type { PageFetcher } from './page-fetcher.ts'
 import type { PageFacts } from './pages/facts.ts'
 import { isAsset, withoutQuery, withoutTracking } from './pages/urls.ts'
-import { leadsToItself, roundOf, type UrlPattern, UrlPatterns } from './url-patterns.ts'
+import { roundOf, UrlPatterns } from './url-patterns.ts'
 
 export interface Link {
   readonly url: string
@@ -38,12 +39,12 @@ export interface LinkWalk {
   readonly skip?: (url: URL) => boolean
   /** The caller accepts a crawl that ends at `maxPages`. The URL patterns then take turns, so that none uses it up. */
   readonly cutAtLimit?: boolean
-  /** A pattern that leads only to more of itself is cut this many links from the start, as if by the limit. */
-  readonly maxDepth?: number
   /** Default: one in memory. */
   readonly queue?: LinkQueue
   /** For a caller that wants to know what became of each pattern. */
   readonly patterns?: UrlPatterns
+  /** For a caller that wants to know the series that have no end. */
+  readonly series?: EndlessSeries
 }
 
 /**
@@ -55,8 +56,7 @@ export const MOST_UNFETCHED = 1_000_000
 /** Gives each URL of the site that `starts` lead to, once, in an order that does not depend on timing. */
 export async function* followLinks(starts: readonly string[], walk: LinkWalk): AsyncIterable<Found> {
   const { site, policy, fetcher, maxPages, skip, queue = new MemoryQueue(), patterns = new UrlPatterns(site) } = walk
-  const { maxDepth = Number.POSITIVE_INFINITY } = walk
-  /** Each URL's depth. A start has 1. */
+  const { series = new EndlessSeries(site) } = walk
   const seen = new UrlMap(site.origin)
   const repeats = new Repeats(site)
   /** How many URLs were queued for each round. */
@@ -71,22 +71,20 @@ export async function* followLinks(starts: readonly string[], walk: LinkWalk): A
     return policy.allowsFetching({ href: url, origin: site.origin }) ? undefined : 'robots'
   }
 
-  /** `source` is the pattern of the page that has the link. Gives the reason if the URL is not queued. */
-  function push(link: Link, source: UrlPattern | undefined, isOnRepeat: boolean, depth: number): Reason | undefined {
+  async function fetchProbe(url: string): Promise<PageFacts | undefined> {
+    if (!whyNotFetch(url)) for await (const [, { page }] of fetcher.readAll([{ url }])) return page
+    return undefined
+  }
+
+  /** Gives the reason if the URL is not queued. */
+  function push(link: Link): Reason | undefined {
     const pattern = patterns.of(link.url)
-    if (source && source !== pattern) source.sinceWayOut = 0
-    if (source === pattern && isOnRepeat) {
-      pattern.isCutAsTrap = true
-      return 'trap'
-    }
-    if (depth > maxDepth && leadsToItself(pattern, maxDepth)) return cutByLimit(link)
     const round = walk.cutAtLimit ? roundOf(pattern) : 0
     if (sum(rounds.slice(0, round + 1)) >= maxPages) return cutByLimit(link)
     queue.push(link, round)
     rounds[round] = (rounds[round] ?? 0) + 1
     queued++
     pattern.queued++
-    if (source === pattern) pattern.selfLinked++
     return undefined
   }
 
@@ -96,14 +94,13 @@ export async function* followLinks(starts: readonly string[], walk: LinkWalk): A
   }
 
   /** Queues the new URLs, and gives those of them that will not be fetched. */
-  function enqueue(urls: readonly string[], from?: string, source?: UrlPattern, isOnRepeat = false): Found[] {
+  function enqueue(urls: readonly string[], from?: string, inTrap?: ReadonlySet<string>): Found[] {
     const unfetched: Found[] = []
-    const depth = from === undefined ? 1 : seen.get(from) + 1
     for (const url of urls) {
       if (seen.get(url)) continue
       const link = { url, from }
-      const reason = whyNotFetch(url) ?? push(link, source, isOnRepeat, depth)
-      if (!reason || !isFull()) seen.set(url, depth)
+      const reason = whyNotFetch(url) ?? (inTrap?.has(url) ? 'trap' : push(link))
+      if (!reason || !isFull()) seen.add(url)
       if (reason) unfetched.push({ link, reason })
     }
     return unfetched
@@ -120,10 +117,17 @@ export async function* followLinks(starts: readonly string[], walk: LinkWalk): A
     const pattern = patterns.of(link.url)
     const isOnRepeat = patterns.addPage(page)
     const isTrap = repeats.isSecondInRow(link, page)
-    pattern.isCutAsTrap ||= isTrap
+    pattern.isCutAsRepeating ||= isTrap
     const { redirect, canonical, alternates, links = [] } = isTrap ? { ...page, links: [] } : page
     const urls = urlsOfSite([redirect?.to, canonical, ...alternates.map(({ href }) => href), ...links], site)
-    const unfetched = enqueue(urls, redirect?.by === 'status' ? link.from : link.url, pattern, isOnRepeat)
+    const wanted = urls.filter((url) => !seen.get(url) && !whyNotFetch(url))
+    const inTrap = await series.add(page, wanted, fetchProbe)
+    for (const url of inTrap) patterns.of(url).isCutAsEndless = true
+    for (const url of isOnRepeat ? wanted.filter((each) => patterns.of(each) === pattern) : []) {
+      pattern.isCutAsRepeating = true
+      inTrap.add(url)
+    }
+    const unfetched = enqueue(urls, redirect?.by === 'status' ? link.from : link.url, inTrap)
     yield { link, page, isTrap, leadsTo: isFull() ? urls.filter((url) => seen.get(url)) : urls }
     yield* unfetched
   }
@@ -165,7 +169,7 @@ class Repeats {
   }
 }
 
-function urlsOfSite(hrefs: readonly (string | undefined)[], site: Site): string[] {
+export function urlsOfSite(hrefs: readonly (string | undefined)[], site: Site): string[] {
   const urls = hrefs.flatMap((href) => (href === undefined ? [] : withoutTracking(onOwnOrigin(href, site))))
   return [...new Set(urls)].filter((url) => isInFolder(url, site.url))
 }

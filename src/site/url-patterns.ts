@@ -12,22 +12,22 @@ const FIRST_ROUND = 16
 /** A pattern may repeat its own pages this often before the links on the repeats are no longer followed within it. */
 const MOST_REPEATS = 20
 
-/** URLs that look alike, and what a crawl has met of them. */
-export interface UrlPattern {
+/** URLs that look alike. */
+export interface UrlGroup {
   /** What all their paths start with. */
   prefix: string
   readonly hasQuery: boolean
-  readonly hasDigits: boolean
-  queued: number
   fetched: number
-  /** How many were first seen on a page of the same pattern. */
-  selfLinked: number
+}
+
+/** What a crawl has met of one pattern. */
+export interface UrlPattern extends UrlGroup {
+  queued: number
   /** How many had the content of an earlier one. */
   repeats: number
-  /** How many were fetched since one last led to a new URL of another pattern. */
-  sinceWayOut: number
   /** Why some were not fetched. */
-  isCutAsTrap: boolean
+  isCutAsRepeating: boolean
+  isCutAsEndless: boolean
   isCutByLimit: boolean
 }
 
@@ -55,12 +55,12 @@ export class UrlPatterns {
     if (this.patterns.size >= MOST_PATTERNS && !this.patterns.has(key)) key = ''
     const pattern = this.patterns.get(key)
     if (pattern) {
-      while (!path.startsWith(pattern.prefix)) pattern.prefix = pattern.prefix.slice(0, -1)
+      pattern.prefix = commonPrefix(pattern.prefix, path)
       return pattern
     }
-    const shape = { prefix: detached(path), hasQuery: key.endsWith('?'), hasDigits: key.endsWith('#') }
-    const counts = { queued: 0, fetched: 0, selfLinked: 0, repeats: 0, sinceWayOut: 0 }
-    const added = { ...shape, ...counts, isCutAsTrap: false, isCutByLimit: false }
+    const shape = { prefix: detached(path), hasQuery: key.endsWith('?') }
+    const counts = { queued: 0, fetched: 0, repeats: 0 }
+    const added = { ...shape, ...counts, isCutAsRepeating: false, isCutAsEndless: false, isCutByLimit: false }
     this.patterns.set(detached(key), added)
     return added
   }
@@ -69,7 +69,6 @@ export class UrlPatterns {
   addPage({ url, ownHash, isEmptyShell }: PageFacts): boolean {
     const pattern = this.of(url)
     pattern.fetched++
-    pattern.sinceWayOut++
     const isRepeat = ownHash !== undefined && !isEmptyShell && !this.contents.add(this.keyOf(url) + ownHash)
     return isRepeat && ++pattern.repeats > MOST_REPEATS
   }
@@ -91,11 +90,22 @@ export function roundOf({ queued }: UrlPattern): number {
   return Math.floor(Math.log2(queued / FIRST_ROUND + 1))
 }
 
-/**
- * A calendar or a filter varies a number or a query, and links to more of its own kind and to nothing new.
- * `deadEnds` is how many of its latest pages must show that.
- */
-export function leadsToItself(pattern: UrlPattern, deadEnds: number): boolean {
-  const { hasQuery, hasDigits, selfLinked, queued, sinceWayOut } = pattern
-  return (hasQuery || hasDigits) && selfLinked * 2 > queued && sinceWayOut >= deadEnds
+export function commonPrefix(prefix: string, path: string): string {
+  let common = prefix
+  while (!path.startsWith(common)) common = common.slice(0, -1)
+  return common
+}
+
+/** What a group's URLs start with, and its pattern as robots.txt and as `skip` write it. */
+export function namesOf({ prefix, hasQuery }: UrlGroup): { start: string; robots: string; glob: string } {
+  const literal = (text: string): string => text.replace(/[?*[\]{}!+@]/g, '[$&]').replaceAll('[!]', '\\!')
+  if (!hasQuery) {
+    // The years of a calendar share their first digit for longer than a crawl sees.
+    const start = prefix.replace(/(?<=\d)\d*[^/]*$/, '')
+    return { start, robots: `${start}*`, glob: `${literal(start)}*{,/**}` }
+  }
+  const [path] = prefix.match(/^[^?]*\?/) ?? []
+  if (path) return { start: path, robots: `${path}*`, glob: `${literal(path)}*` }
+  const folder = prefix.slice(0, prefix.lastIndexOf('/') + 1)
+  return { start: folder, robots: `${folder}*?`, glob: `${literal(folder)}**/*[?]*` }
 }

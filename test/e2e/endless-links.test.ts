@@ -18,7 +18,9 @@ async function facetedSite() {
       LINKS,
       (at) => `<a href="/shop/a-long-name-of-a-filter-and-its-value-${id * LINKS + at + 1}">x</a>`,
     )
-    response.setHeader('content-type', 'text/html').end(page('', `<h1>Filter ${id}</h1>${links.join('')}`))
+    response
+      .setHeader('content-type', 'text/html')
+      .end(page('', `<h1>Filter ${id}</h1><img src="/${id}.png">${links.join('')}`))
   })
   return origin
 }

@@ -45,7 +45,7 @@ export class CrawledPages {
       'INSERT INTO pages VALUES (?, ?, ?)',
       id,
       isAnswered(page),
-      JSON.stringify({ ...page, links: undefined }),
+      JSON.stringify({ ...page, links: undefined, nofollowLinks: undefined }),
     )
     database.run('INSERT INTO links VALUES (?, ?, ?)', id, page.redirect?.by === 'status', JSON.stringify(targets))
   }

@@ -14,13 +14,13 @@ import { DAY_MS } from '../../model/date.ts'
 import { sum } from '../../model/sum.ts'
 import { countOf, formatNumber, shorten } from '../../model/text.ts'
 import { ALL_RULES } from '../../rules/all-rules.ts'
+import { FAILING_DAY } from '../../rules/evidence/fetches.ts'
 import { shortUrl } from '../format.ts'
 import { counted, joined, phrase, type Words } from './phrase.ts'
 import { LISTED, ofFiles, type UrlFilter } from './url-filter.ts'
 
 const MOST_NAMED = 3
 const MOST_REASONS = 5
-const FAILING_DAY = 0.1
 const OLD_DAYS = 30
 const LOST: Record<Step, string> = {
   linked: 'that no link leads to',

@@ -11,7 +11,7 @@ export const crawlTrap = defineRule({
   unit: 'place',
   needs: 'evidence',
   isAboutSite: true,
-  when: 'A pattern of unlisted URLs keeps giving new URLs with no new content, or has not ended when the crawl reaches its limit.',
+  when: 'A pattern of unlisted URLs repeats its content. Or a series of URLs has stopped giving anything new, and a made-up URL of it still links to more.',
   why: 'These URLs lead only to more of their own kind, as those of a calendar or a filter do. Crawlers spend their visits there.',
   fix: FIX,
   plain: {
@@ -23,7 +23,7 @@ export const crawlTrap = defineRule({
     trap(facts) {
       const { fetched, isRepeating, patterns } = facts
       const read = countOf(fetched, 'URL')
-      const detail = isRepeating ? `${read} read, which repeat their content` : `${read} read, and no end was reached`
+      const detail = isRepeating ? `${read} read, which repeat their content` : `${read} read, and they have no end`
       if (!patterns) return report(facts, { detail })
       const fix = `${FIX} For ${patterns.robots}, that is "Disallow: ${patterns.robots}".`
       const hints = [{ option: 'skip', value: patterns.glob, purpose: 'keep the crawl out' }]

@@ -17,6 +17,19 @@ export interface LogPeriod {
   readonly isEnough: boolean
 }
 
+/** Server errors all over the site. */
+export interface Outage {
+  /** Of Googlebot's fetches. */
+  readonly fetches: number
+  readonly errors: number
+  /** Of the days on which it came. */
+  readonly days: number
+  readonly failingDays: number
+}
+
+/** A day with this share of server errors among Googlebot's fetches is a failing one. */
+export const FAILING_DAY = 0.1
+
 /** 206 answers a request for a part, as of a PDF. */
 export function isServed(status: number | undefined): boolean {
   return status === 200 || status === 304 || status === 206
@@ -27,9 +40,14 @@ export function isServerError(status: number): boolean {
   return status >= 500 || status === 429
 }
 
-/** Its latest fetch was served, and it has not failed several times and more often than not. */
-export function isReliable(fetch: Fetch | undefined): boolean {
-  return fetch !== undefined && isServed(fetch.status) && (fetch.errors < 2 || fetch.errors * 2 <= fetch.count)
+/** Several times, and more often than not. */
+export function mostlyFailed({ errors, count }: Fetch): boolean {
+  return errors >= 2 && errors * 2 > count
+}
+
+/** Its latest fetch was served, and no more than a stray one failed. In an outage, no failure is a stray one. */
+export function isReliable(fetch: Fetch | undefined, outage: Outage | undefined): boolean {
+  return fetch !== undefined && isServed(fetch.status) && !mostlyFailed(fetch) && !(outage && fetch.errors > 0)
 }
 
 export function dayOf(time: number): string {

@@ -1,15 +1,16 @@
 import { countOf } from '../../model/text.ts'
 import { defineRule } from '../rule.ts'
 
-const WHY =
-  'No chain of links leads from the home page to these pages, apart from links with nofollow. Engines take such pages for unimportant.'
+const WHY = 'No chain of links leads from the home page to these pages. Engines take such pages for unimportant.'
+const ONLY_NOFOLLOW = 'The only links to these pages are marked nofollow, which asks engines not to follow them.'
+const NOFOLLOW_FIX = 'Remove rel="nofollow" from those links, or take the pages out of the sitemap.'
 
 export const pageOrphan = defineRule({
   id: 'page-orphan',
   severity: 'warning',
   basis: 'heuristic',
   needs: 'evidence',
-  when: 'A crawl found no link to a listed page. The crawl must have read all the pages that it met, or all but a few.',
+  when: 'A crawl found no link to a listed page, or only links with nofollow. The crawl must have read all the pages that it met, or all but a few.',
   why: WHY,
   fix: 'Link to them from related pages, or take them out of the sitemap.',
   plain: {
@@ -18,9 +19,14 @@ export const pageOrphan = defineRule({
     todo: 'Link to them from related pages, or take them out of the sitemap.',
   },
   create: ({ report }) => ({
-    unlinked({ entry, unreadPages }) {
+    unlinked({ entry, unreadPages, nofollowFrom }) {
+      if (entry.isDropped) return
       const doubt = `The crawl could not read ${countOf(unreadPages, 'page')}, which may link to some of them.`
-      if (!entry.isDropped) report(entry, unreadPages > 0 ? { message: `${WHY} ${doubt}` } : undefined)
+      const why = nofollowFrom ? ONLY_NOFOLLOW : WHY
+      report(entry, {
+        message: unreadPages > 0 ? `${why} ${doubt}` : why,
+        ...(nofollowFrom && { detail: `only nofollow links, as on ${nofollowFrom}`, fix: NOFOLLOW_FIX }),
+      })
     },
   }),
 })

@@ -1,6 +1,7 @@
 // Tells what a page has of its own, by comparing it with the home page and with the site's not-found page.
 
 import { hash } from 'node:crypto'
+import { stableHash } from '../../model/fingerprints.ts'
 import { sum } from '../../model/sum.ts'
 import { decodePath } from '../../model/url-encoding.ts'
 import type { ContentKind, PageFacts } from './facts.ts'
@@ -35,6 +36,8 @@ type Page = Pick<PageFacts, 'url' | 'size' | 'alternates' | 'isNamedByPath'>
 
 /** A page with more text of its own than this is no mere notice, whatever it is called or asks for. */
 const NOTICE_BYTES = 400
+const WORD = /[A-Za-z\x80-\xff]+/g
+const MOST_WORDS = 32
 const HEADING = /^h[1-6]$/
 const PLACEHOLDER = /(?:^loading|\.\.\.|\xe2\x80\xa6|&hellip;)$/i
 const LONGEST_PLACEHOLDER = 48
@@ -114,15 +117,30 @@ export function untilOwnContent(references: References): (block: Block) => boole
   }
 }
 
-/** The same for pages with the same title and content, apart from the frame and what changes. */
-export function ownHashOf(shown: Shown, { home }: References): string {
+/** A page's title and content, apart from the frame and what changes. */
+export function ownBlocksOf(shown: Shown, { home }: References): readonly Block[] {
   const isFrame = (block: Block): boolean =>
     block.zone === 'nav' || (block.zone !== 'main' && block.zone !== 'title' && home?.stable.has(keyOf(block)) === true)
-  const own = withoutChanging(home, shown.blocks).filter((block) => !isFrame(block))
+  const blocks = withoutChanging(home, shown.blocks)
+  const own = blocks.filter((block) => !isFrame(block))
   // A page that is only a menu is told from others by that.
-  const texts =
-    own.length > 1 ? own.map(({ text }) => text) : withoutChanging(home, shown.blocks).map((block) => keyOf(block))
-  return hash('sha1', Buffer.from(texts.join('\n'), 'latin1'), 'base64').slice(0, 16)
+  return own.length > 1 ? own : blocks.map((block) => ({ ...block, text: keyOf(block) }))
+}
+
+export function hashOf(blocks: readonly Block[]): string {
+  return hash('sha1', Buffer.from(blocks.map(({ text }) => text).join('\n'), 'latin1'), 'base64').slice(0, 16)
+}
+
+/** Their hashes. A medium counts as one word. */
+export function firstWordsOf(blocks: readonly Block[]): number[] {
+  const words = new Set<number>()
+  for (const { tag, text } of blocks) {
+    if (tag === 'svg' || tag === 'nav') continue
+    for (const [word] of MEDIA.has(tag) ? [[text]] : text.matchAll(WORD)) {
+      if (words.add(stableHash(word) >> 1).size === MOST_WORDS) return [...words]
+    }
+  }
+  return [...words]
 }
 
 /** Puts `/` for a page's own path in its text, encoded or not. A page that says nothing else keeps it. */

@@ -60,6 +60,8 @@ export interface PageFacts extends Outcome {
   readonly size: number
   /** The same for pages with the same title and content, apart from the site's frame and what changes with each request. */
   readonly ownHash?: string
+  /** With `links`: hashes of the first different words and media of its own. Numbers are no words. */
+  readonly words?: readonly number[]
   /** Its title or heading holds its own path, which `ownHash` sets aside. That tells it from pages with the same hash. */
   readonly isNamedByPath?: boolean
   /** Of a probe's HTML. */
@@ -73,6 +75,8 @@ export interface PageFacts extends Outcome {
   readonly blockedAsset?: string
   /** On request: the URLs that it links to, each once. */
   readonly links?: readonly string[]
+  /** With `links`: those that it marks `nofollow`, if any. */
+  readonly nofollowLinks?: readonly string[]
   /** Why it is not checked, though it answered. A source keeps such a page. */
   readonly doubt?: string
   /** Present when it was put in a browser. */

@@ -1,7 +1,15 @@
 import { hash } from 'node:crypto'
 import { detached } from '../../model/text.ts'
 import { headerSaysNoindex, refreshTarget, scriptTarget } from '../../sitemap/formats/robots-directives.ts'
-import { contentOf, ownHashOf, type References, untilOwnContent, withoutOwnPath } from './content.ts'
+import {
+  contentOf,
+  firstWordsOf,
+  hashOf,
+  ownBlocksOf,
+  type References,
+  untilOwnContent,
+  withoutOwnPath,
+} from './content.ts'
 import { GOOGLEBOT_PAGE_BYTES, type NonPage, type PageFacts, type PageReply, type Redirect } from './facts.ts'
 import { isBotChallenge, isHtmlType, mayTellOfBlock } from './headers.ts'
 import { decodePage } from './html/decode.ts'
@@ -84,7 +92,7 @@ export function readPage(reply: PageReply, options: PageOptions = {}): PageFacts
 
   // A crawl follows the links that lie past what Googlebot reads, too.
   const whole = options.links && utf8.length > source.length ? utf8.toString('latin1') : source
-  const { links = [], assets = [] } = options.links || options.assets ? outgoingIn(whole) : {}
+  const { links = [], nofollowLinks = [], assets = [] } = options.links || options.assets ? outgoingIn(whole) : {}
   const declared = readLinks(url, head, headers.link, resolve)
   const modified = dates.modified(declared.canonical ?? url)
   const { references = {} } = options
@@ -113,6 +121,7 @@ export function readPage(reply: PageReply, options: PageOptions = {}): PageFacts
     isEmptyShell: status === NO_CONTENT,
     size: bytes?.length ?? 0,
     links: options.links ? resolveAll(isWrapper ? [...links, ...framesIn(source)] : links) : undefined,
+    nofollowLinks: options.links && nofollowLinks.length > 0 ? resolveAll(nofollowLinks) : undefined,
     embeds: options.isLocal && !isWrapper && frames.length > 0 ? frames : undefined,
     assets: options.assets && isRead ? resolveAll(assets) : undefined,
     contentHash: main?.hash,
@@ -122,6 +131,7 @@ export function readPage(reply: PageReply, options: PageOptions = {}): PageFacts
     // Copies of an object are small and quick to make only while they gain no field.
     content: undefined,
     ownHash: undefined,
+    words: undefined,
     doubt: undefined,
     blockedAsset: undefined,
   }
@@ -138,10 +148,11 @@ export function withContent(page: PageFacts, shown: Shown, references: Reference
   const content = doubt ? 'own' : found
   const isByContent = page.nonPage?.detail === MISSING_PAGES[page.content ?? '']?.detail
   const nonPage = (isByContent ? undefined : page.nonPage) ?? MISSING_PAGES[content]
-  const ownHash = wantsHash && !doubt ? ownHashOf(shown, references) : undefined
+  const own = wantsHash && !doubt ? ownBlocksOf(shown, references) : undefined
+  const [ownHash, words] = [own && hashOf(own), own && page.links && firstWordsOf(own)]
   // A page that answers at any depth would lead a crawl on without end.
   const links = page.links && references.home && content in MISSING_PAGES ? [] : page.links
-  return { ...page, content, nonPage, isEmptyShell: content === 'empty', ownHash, links, doubt }
+  return { ...page, content, nonPage, isEmptyShell: content === 'empty', ownHash, words, links, doubt }
 }
 
 /** With `references`, only up to the page's own content. What Googlebot does not read stands as one block. */

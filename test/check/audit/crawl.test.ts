@@ -42,6 +42,13 @@ test('a crawl finds orphans and unlisted pages, and fetches each page once', asy
   expect(pages.toSorted()).toEqual([...new Set(pages)].sort())
 })
 
+test('an orphan that has only nofollow links says so, and where', async () => {
+  const { origin } = await shop({ '/b': html(page('', '<h1>B</h1><a rel="ugc nofollow" href="/orphan#top">more</a>')) })
+  const { report, rows } = await crawled(origin)
+  expect(findingOf(report, 'page-orphan').message).toMatch(/^The only links to these pages are marked nofollow/)
+  expect(JSON.stringify(rows['/orphan'].details)).toContain(`only nofollow links, as on ${origin}/b`)
+})
+
 test('a site whose pages are all linked and listed has no finding', async () => {
   const files = {
     'sitemap.xml': urlset(`${SITE}/`, `${SITE}/a/`, `${SITE}/caf%C3%A9,x`),

@@ -315,6 +315,20 @@ describe('rules', () => {
     expect(funnelLines(report).join()).toContain("server's error on 9 days from 2025-06-02 to 2025-06-10")
   })
 
+  test('an outage of the whole site is a finding, though no URL failed twice; one bad hour is none', async () => {
+    const paths = times(30, (number) => `/p/${number}`)
+    const site = { files: { 'sitemap.xml': urlset(paths.map((path) => SITE + path)) } }
+    const served = (day) => paths.map((path) => hit(path, day))
+    const failing = (dayOf) => times(9, (at) => hit(paths[at], dayOf(at), { status: 500 }))
+    const report = await withLog([...failing((at) => at + 1), ...served(10), ...served(10)], site)
+    expect(findingOf(report, 'url-failed-for-crawler')).toMatchObject({
+      count: 9,
+      message: expect.stringContaining('on 9 of 10 days: 9 of its 69 fetches'),
+    })
+    const brief = await withLog([...failing(() => 1), ...served(2), ...served(3)], site)
+    expect(rulesOf(brief)).not.toContain('url-failed-for-crawler')
+  })
+
   test('a wasted crawl names its patterns, and no single URL', async () => {
     const wasted = [
       ...times(40, (number) => hit(`/shop/shoes?colour=${number}`)),

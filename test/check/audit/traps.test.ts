@@ -6,7 +6,7 @@ import { write } from '../../support/writing.ts'
 import { findingOf, page, rulesOf, times, urlset } from './support.ts'
 
 const linking = (name, ...hrefs) =>
-  page('', `<h1>${name}</h1>${hrefs.map((href) => `<a href="${href}">more</a>`).join('')}`)
+  page('', `<h1>${name}</h1>${hrefs.map((href) => `<a href="${href}">more </a>`).join('')}`)
 // Each story links only to the next, so a crawl that goes level by level reaches the last one late.
 const STORIES = times(8, (number) => `/stories/${'abcdefgh'[number]}`)
 
@@ -28,8 +28,8 @@ const numbered = (pattern, urlOf, titleOf) => (url) => {
   return number >= 0 && linking(titleOf(number), ...times(5, (at) => urlOf(number * 5 + at + 1)))
 }
 const calendar = numbered(
-  /^\/events\/2(\d+)\/$/,
-  (number) => `/events/2${number}/`,
+  /^\/events\/2-(\d+)\/$/,
+  (number) => `/events/2-${number}/`,
   (number) => `Day ${number * 7}`,
 )
 const filter = numbered(
@@ -44,7 +44,7 @@ const deepFilter = numbered(
 )
 
 test.each([
-  ['a calendar', '/events/20/', calendar, '/events/2*', /no end/],
+  ['a calendar', '/events/2-0/', calendar, '/events/2*', /no end/],
   ['a filter', '/shop?f=0', filter, '/shop?*', /repeat/],
   ['filters in a section', '/shop/a?f=0', deepFilter, '/shop/*?', /repeat/],
 ])('%s is named, the rest is crawled, and the advice closes it', async (_, entry, trap, pattern, says) => {
@@ -62,31 +62,90 @@ test.each([
   expect([inTrap(), again.coverage.linked, findingOf(again, 'crawl-trap')]).toEqual([[], 9, undefined])
 })
 
-test('a calendar that gives one month at a time is left long before the default limit', async () => {
-  const month = (url) => {
-    const number = Number(/^\/events\?month=(\d+)$/.exec(url)?.[1])
-    return number >= 0 && linking(`Month ${number}`, `/events?month=${number + 1}`)
+const nameOf = (date, options) => new Intl.DateTimeFormat('en', { ...options, timeZone: 'UTC' }).format(date)
+const MONTHS = times(12, (month) => nameOf(Date.UTC(2000, month), { month: 'long' }))
+const lettersOf = (number) => String(number).replace(/\d/g, (digit) => 'abcdefghij'[digit])
+const EVENTS = { '2026-09': '/events/fair', '2027-11': '/events/concert' }
+
+/** A calendar from 1970 to 2199. `urlOf` writes a month's URL from its year and its index, and `more` gives its other links. */
+function monthly(urlOf, more = () => ['/']) {
+  const pages = new Map(Object.values(EVENTS).map((url) => [url, () => linking(`The ${url.slice(8)} of the year`)]))
+  const at = (number) => urlOf(Math.floor(number / 12), number % 12)
+  for (let number = 1970 * 12; number < 2200 * 12; number++) {
+    const [year, month] = [Math.floor(number / 12), number % 12]
+    const event = EVENTS[`${year}-${String(month + 1).padStart(2, '0')}`] ?? []
+    const links = [at(number - 1), at(number + 1), ...more(at(number))].concat(event)
+    pages.set(at(number), () => linking(`Events in ${MONTHS[month]} ${year}`, ...links))
   }
-  const { origin, requests } = await siteWith('/events?month=0', month)
+  const day = (url) => /day-\d+$/.test(url) && linking(`Nothing on day ${url.split('-').at(-1)}`)
+  return [at(2026 * 12 + 5), (url) => pages.get(url)?.() ?? day(url)]
+}
+const inPath = (year, month) => `/events/${year}/${month + 1}/`
+
+test.each([
+  ['in the query', monthly((year, month) => `/events?y=${year}&m=${month + 1}`), '/events?*'],
+  ['with a page for each day', monthly(inPath, (url) => [`${url}day-1`]), '/events/2*'],
+  ['with a broken link in each month', monthly(inPath, (url) => [`${url}print`]), '/events/2*'],
+])('with no option, a calendar %s is named and left out, and its events are kept', async (_, [entry, trap], name) => {
+  const { origin, requests } = await siteWith(entry, trap)
   const report = await audit(origin, { crawl: true, pages: 0 })
-  expect(findingOf(report, 'crawl-trap').places).toMatchObject([{ file: `${origin}/events?*` }])
-  expect(findingOf(report, 'page-orphan').count).toBe(1)
-  expect(requests.length).toBeLessThan(300)
+  expect(findingOf(report, 'crawl-trap').places).toMatchObject([{ file: origin + name }])
+  expect([findingOf(report, 'page-orphan').count, findingOf(report, 'page-unlisted').count]).toEqual([1, 2])
+  expect(requests.length).toBeLessThan(350)
+
+  const written = await write({ site: origin, source: crawl() })
+  expect(written.locs).toEqual(['/', ...Object.values(EVENTS), ...STORIES].map((path) => origin + path).sort())
+  expect(written.report.notes.join()).toContain(`${name} have no end`)
 })
 
-test('numbered pages that the site lists are no trap, though the limit cuts them', async () => {
-  const { origin } = await siteWith(
-    '/events/20/',
-    calendar,
-    times(20, (number) => `/events/2${number}/`),
-  )
-  const report = await audit(origin, { crawl: true, crawlLimit: 70, pages: 0 })
+test('filters that combine are left, though each has a title of its own', async () => {
+  const filters = (url) => {
+    const chosen = [...new URLSearchParams(url.split('?')[1])].map(([name, value]) => `${name}=${value}`)
+    const more = ['size=s', 'size=m', 'color=red'].map((filter) => `/shop?${[...chosen, filter].join('&')}`)
+    return url.startsWith('/shop') && linking(`Shoes: ${chosen.join(', ')}`, ...more)
+  }
+  const { origin, requests } = await siteWith('/shop', filters)
+  const { locs } = await write({ site: origin, source: crawl({ maxPages: 500 }) })
+  expect(locs).toEqual(expect.arrayContaining(['/shop', ...STORIES].map((path) => origin + path)))
+  expect(requests.length).toBeLessThan(350)
+})
+
+const chain = (pageOf) => (url) => {
+  const [, kind, number] = /^\/(part|post)\/(\d+)$/.exec(url) ?? []
+  if (kind === 'post') return number <= 100 && linking(`Post ${number}`)
+  return kind && pageOf(Number(number), `/part/${Number(number) + 1}`)
+}
+
+test.each([
+  ['differ only in their number', 230, (at, next) => at <= 230 && linking(`Part ${at}`, ...(at < 230 ? [next] : []))],
+  ['answer 200 past their end', 100, (at, next) => linking(`Part ${at}`, at < 100 ? next : `/part/${at - 1}`)],
+  ['have their own words and no end', 100, (at, next) => linking(`Part ${at} ${at <= 100 ? lettersOf(at) : ''}`, next)],
+  [
+    'lead to posts and have no end',
+    100,
+    (at, next) => linking(`Part ${at}`, next, ...(at <= 100 ? [`/post/${at}`] : [])),
+  ],
+])('a chain of real pages that %s is read whole', async (name, count, pageOf) => {
+  const { origin } = await siteWith('/part/1', chain(pageOf))
+  const real = times(count, (at) => `${origin}/${name.includes('posts') ? 'post' : 'part'}/${at + 1}`)
+  const { locs } = await write({ site: origin, source: crawl() })
+  expect(locs.filter((loc) => /\d$/.test(loc))).toEqual(real.sort())
+  if (count < 200) return
+  const report = await audit(origin, { crawl: true, pages: 0 })
+  expect([report.crawl.isFinished, findingOf(report, 'crawl-trap')]).toEqual([true, undefined])
+})
+
+test('numbered pages that have an end are no trap, though the limit cuts them', async () => {
+  const { origin } = await siteWith('/events/2-0/', (url) => url.length < 16 && calendar(url))
+  const report = await audit(origin, { crawl: true, crawlLimit: 60, pages: 0 })
   expect(rulesOf(report).filter((rule) => /trap|orphan/.test(rule))).toEqual([])
-  expect(report.notChecked.join()).toMatch(/limit of 70 URLs/)
+  expect(report.notChecked.join()).toMatch(/limit of 60 URLs/)
+  const run = write({ site: origin, source: crawl({ maxPages: 30 }) })
+  await expect(run).rejects.toThrow(/are like \/events\/2\*.*skip: '\/events\/2\*/)
 })
 
 test('no line for robots.txt is offered that would close a listed page', async () => {
-  const { origin } = await siteWith('/events/20/', calendar, ['/events/20-years/party/photos'])
+  const { origin } = await siteWith('/events/2-0/', calendar, ['/events/20-years/party/photos'])
   const report = await audit(origin, { crawl: true, crawlLimit: 70, pages: 0 })
   expect(findingOf(report, 'crawl-trap').fix).not.toContain('Disallow:')
 })
@@ -94,7 +153,7 @@ test('no line for robots.txt is offered that would close a listed page', async (
 test('crawl() gets past a filter by itself, and past a calendar when it may stop at its limit', async () => {
   for (const [entry, trap, options] of [
     ['/shop?f=0', filter, {}],
-    ['/events/20/', calendar, { maxPages: 40, cutAtLimit: true }],
+    ['/events/2-0/', calendar, { maxPages: 40, cutAtLimit: true }],
   ]) {
     const { origin } = await siteWith(entry, trap)
     const { locs } = await write({ site: origin, source: crawl(options) })

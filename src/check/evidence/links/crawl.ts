@@ -1,6 +1,9 @@
+import { UrlMap } from '../../../model/fingerprints.ts'
 import { shorten } from '../../../model/text.ts'
-import { type Found, followLinks, MOST_UNFETCHED } from '../../../site/follow-links.ts'
+import { EndlessSeries } from '../../../site/endless-series.ts'
+import { type Found, followLinks, MOST_UNFETCHED, urlsOfSite } from '../../../site/follow-links.ts'
 import { classify } from '../../../site/pages/classify.ts'
+import { pageKeyOf } from '../../../site/pages/urls.ts'
 import { UrlPatterns } from '../../../site/url-patterns.ts'
 import { type PageAccess, pageFetcherOf } from '../../audit/pages/fetch-pages.ts'
 import { CrawledPages, isAnswered, StoredQueue } from '../../database/crawl-tables.ts'
@@ -8,21 +11,21 @@ import type { SiteDatabase } from '../../database/site-database.ts'
 import type { EvidenceOptions } from '../evidence.ts'
 
 const MOST_LIVE_PAGES = 50_000
-/** A calendar gives one page at a time, so it would take hours to reach the limit. A higher limit goes deeper too. */
-const MOST_DEPTH = 200
 
 export interface Crawl {
   readonly pages: CrawledPages
   /** How many URLs it asked for. */
   readonly requests: number
   readonly maxPages: number
-  readonly maxDepth: number
   readonly patterns: UrlPatterns
+  readonly series: EndlessSeries
   /** Why it may have missed links, apart from its limit. */
   readonly whyCut: string | undefined
   /** False when it met too many URLs that it did not fetch to keep the links to them all. */
   readonly hasAllUnfetched: boolean
   isSkipped(url: string): boolean
+  /** The first page that has a `nofollow` link to the URL. */
+  nofollowFrom(url: string): string | undefined
 }
 
 /** Follows the site's links from its home page, and puts the pages into the database. */
@@ -30,11 +33,13 @@ export async function crawlSite(access: PageAccess, database: SiteDatabase, opti
   const { target, policy, advance } = access
   const { site, folder } = target
   const maxPages = options.crawlLimit ?? (folder ? Number.POSITIVE_INFINITY : MOST_LIVE_PAGES)
-  const maxDepth = Math.round(MOST_DEPTH * Math.max(1, maxPages / MOST_LIVE_PAGES))
   const fetcher = pageFetcherOf(access, { links: true, followsRedirects: false })
   const pages = new CrawledPages(database)
   const queue = new StoredQueue(database)
   const patterns = new UrlPatterns(site)
+  const series = new EndlessSeries(site)
+  /** By the key of a link's target: the id of the first page that marks it `nofollow`. */
+  const nofollow = new UrlMap(site.origin)
   const exclusion =
     options.skip && (await import('../../../write/pipeline/exclusions.ts')).patternsOn({ exclude: options.skip, site })
   const isSkipped = (url: string): boolean => exclusion?.(url) !== undefined
@@ -46,15 +51,18 @@ export async function crawlSite(access: PageAccess, database: SiteDatabase, opti
     policy,
     fetcher,
     maxPages,
-    maxDepth,
     cutAtLimit: true,
     skip,
     queue,
     patterns,
+    series,
   })) {
     whyCut ??= whyUnfollowed(found, access)
     if ('page' in found) {
       pages.add(found.page, found.leadsTo)
+      for (const key of urlsOfSite(found.page.nofollowLinks ?? [], site).map(pageKeyOf)) {
+        if (nofollow.size < MOST_UNFETCHED && !nofollow.get(key)) nofollow.set(key, database.urls.idOf(found.page.url))
+      }
       advance({ crawled: ++requests, isSlowed: fetcher.isSlowed })
     } else {
       unfetched++
@@ -65,10 +73,11 @@ export async function crawlSite(access: PageAccess, database: SiteDatabase, opti
     pages,
     requests,
     maxPages,
-    maxDepth,
     patterns,
+    series,
     whyCut,
     isSkipped,
+    nofollowFrom: (url) => database.urls.urlOf(nofollow.get(pageKeyOf(url))),
     hasAllUnfetched: unfetched <= MOST_UNFETCHED,
   }
 }

@@ -4,7 +4,7 @@ import { type ParsedUrl, parseUrl } from '../../../model/url.ts'
 import { SOUND } from '../../../rules/verdict.ts'
 import { reasonToLeaveOut } from '../../../site/pages/classify.ts'
 import { isAsset } from '../../../site/pages/urls.ts'
-import type { UrlPattern } from '../../../site/url-patterns.ts'
+import type { UrlGroup, UrlPattern } from '../../../site/url-patterns.ts'
 import type { PageAccess } from '../../audit/pages/fetch-pages.ts'
 import { isAnswered } from '../../database/crawl-tables.ts'
 import type { SiteDatabase } from '../../database/site-database.ts'
@@ -12,7 +12,7 @@ import type { Evidence, Listed } from '../evidence.ts'
 import type { KnownUrl } from '../url-matcher.ts'
 import type { Crawl } from './crawl.ts'
 import { countInlinks } from './inlinks.ts'
-import { trapsAmong } from './traps.ts'
+import { trapsOf } from './traps.ts'
 
 /** With no more unread pages than either of these, orphans are still reported. */
 const FEW_UNREAD = { pages: 3, share: 0.02 }
@@ -27,7 +27,7 @@ export function linkEvidence(
 ): Evidence {
   const { site, folder } = target
   const { urls } = listed
-  const traps = trapsAmong(crawl.patterns, listed, site)
+  const traps = trapsOf(crawl, listed, site)
   const inlinksOf = countInlinks(crawl.pages, database.urls, site)
   const indexable = new Set<number>()
   /** Why each page was not read, for those that may have links. */
@@ -45,7 +45,7 @@ export function linkEvidence(
       whyCut ??= `${shorten(page.url)} is empty until its scripts run.`
     // A preview's host sends a noindex header with every page.
     const reason = reasonToLeaveOut(target.isPreview ? { ...page, hasNoindexHeader: false } : page)
-    if (known?.isListed === false && reason === undefined) indexable.add(known.id)
+    if (known?.isListed === false && reason === undefined && !crawl.series.isFiller(page)) indexable.add(known.id)
   }
   let skipped = 0
   for (const url of crawl.pages.unfetched()) {
@@ -86,7 +86,9 @@ export function linkEvidence(
     },
     steps: { linked: (page) => inlinksOf(page.url.href) !== undefined || (canTell(page) ? false : undefined) },
     judge: (entry, engine) =>
-      canTell(entry) && !inlinksOf(entry.url.href) ? engine.emit('unlinked', { entry, unreadPages }) : SOUND,
+      canTell(entry) && !inlinksOf(entry.url.href)
+        ? engine.emit('unlinked', { entry, unreadPages, nofollowFrom: crawl.nofollowFrom(entry.url.href) })
+        : SOUND,
     columnsOf(page) {
       const { count = canTell(page) ? 0 : undefined, depth } = inlinksOf(page.url.href) ?? {}
       return { inlinks: count, linkedFrom: firstLinkTo(page), depth }
@@ -101,14 +103,14 @@ export function linkEvidence(
 }
 
 function isCut(pattern: UrlPattern | undefined): boolean {
-  return pattern !== undefined && (pattern.isCutAsTrap || pattern.isCutByLimit)
+  return pattern !== undefined && (pattern.isCutAsRepeating || pattern.isCutAsEndless || pattern.isCutByLimit)
 }
 
 /** What is left of a trap leads nowhere else, so only other URLs that are left over count. */
-function whyCutByLimit(crawl: Crawl, traps: ReadonlyMap<UrlPattern, unknown>): string | undefined {
-  const { patterns, requests, maxPages, maxDepth } = crawl
-  if (patterns.all.every((pattern) => !pattern.isCutByLimit || traps.has(pattern))) return undefined
+function whyCutByLimit(crawl: Crawl, traps: ReadonlyMap<UrlGroup, unknown>): string | undefined {
+  const { patterns, maxPages } = crawl
+  if (patterns.all.every((pattern) => !pattern.isCutByLimit || pattern.isCutAsEndless || traps.has(pattern)))
+    return undefined
   const hints = [{ option: 'crawlLimit', purpose: 'go further' }]
-  const limit = requests < maxPages ? `${countOf(maxDepth, 'link')} in a row` : countOf(maxPages, 'URL')
-  return withHints(`it reached its limit of ${limit}.`, hints)
+  return withHints(`it reached its limit of ${countOf(maxPages, 'URL')}.`, hints)
 }

@@ -14,6 +14,7 @@ import type { Evidence, EvidenceOptions, EvidenceReader } from '../evidence.ts'
 import type { KnownUrl } from '../url-matcher.ts'
 import { CrawlerRanges, GOOGLEBOT } from './crawlers.ts'
 import { FetchRecorder, fetchesIn } from './fetches.ts'
+import { outageIn } from './outage.ts'
 import { type LogTotals, logFiles, readLog } from './read-log.ts'
 
 const LEAST_DAYS = 7
@@ -84,6 +85,7 @@ function evidenceOf(
   { site }: Target,
 ): Omit<Evidence, 'summary' | 'notChecked'> {
   const latestOf = fetchesIn(database)
+  const outage = outageIn(recorder, database)
   const fileId = ({ url }: FileNode): number => recorder.fileIdOf(url) as number
   const covers = ({ url }: KnownUrl): boolean => recorder.origins.has(url.origin)
   const fetchedIndexes = files.filter((file) => file.isIndex && isServed(latestOf(fileId(file))?.status))
@@ -98,7 +100,7 @@ function evidenceOf(
     },
     judge(entry, engine) {
       if (entry.isDropped || !covers(entry)) return SOUND
-      return engine.emit('loggedUrl', { entry, latest: latestOf(entry.id), period })
+      return engine.emit('loggedUrl', { entry, latest: latestOf(entry.id), period, outage })
     },
     judgeSite(engine) {
       const { counts } = recorder
@@ -116,7 +118,7 @@ function evidenceOf(
         place: () => file.place(),
       })
     },
-    clears: ({ id }) => (isReliable(latestOf(id)) ? 'url-failed-for-crawler' : undefined),
+    clears: ({ id }) => (isReliable(latestOf(id), outage) ? 'url-failed-for-crawler' : undefined),
     columnsOf(page) {
       const latest = latestOf(page.id)
       if (!latest) return covers(page) ? { crawls: 0 } : {}

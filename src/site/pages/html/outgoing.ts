@@ -7,6 +7,7 @@ import { type Attributes, wordsOf } from './walk.ts'
 export interface Outgoing {
   /** Without those that are marked `nofollow`. */
   readonly links: string[]
+  readonly nofollowLinks: string[]
   /** The scripts and style sheets that a browser loads. */
   readonly assets: string[]
 }
@@ -27,7 +28,7 @@ const RUNS = /^\s*(?:$|module|\w+\/(?:x-)?(?:java|ecma)script)/i
 
 /** `source` is UTF-8 with one character for each byte. */
 export function outgoingIn(source: string): Outgoing {
-  const outgoing: Outgoing = { links: [], assets: [] }
+  const outgoing: Outgoing = { links: [], nofollowLinks: [], assets: [] }
   let templateDepth = 0
   let isInNoscript = false
   for (let position = 0; position < source.length; ) {
@@ -48,12 +49,18 @@ export function outgoingIn(source: string): Outgoing {
   return outgoing
 }
 
-function addTag({ links, assets }: Outgoing, name: string, attributes: Attributes, isInNoscript: boolean): void {
+function addTag(
+  { links, nofollowLinks, assets }: Outgoing,
+  name: string,
+  attributes: Attributes,
+  isInNoscript: boolean,
+): void {
   const { href, src, rel, type = '', nomodule } = attributes
   const relations = wordsOf(rel)
   const isPagination = name === 'link' && (relations.includes('next') || relations.includes('prev'))
-  const isAnchor = (name === 'a' || name === 'area') && !relations.includes('nofollow')
-  if (href?.trim() && (isAnchor || isPagination)) links.push(href)
+  const isAnchor = name === 'a' || name === 'area'
+  const list = isAnchor && relations.includes('nofollow') ? nofollowLinks : links
+  if (href?.trim() && (isAnchor || isPagination)) list.push(href)
   if (isInNoscript) return
   if (name === 'script' && src && RUNS.test(type) && nomodule === undefined) assets.push(src)
   else if (name === 'link' && href && relations.includes('stylesheet')) assets.push(href)

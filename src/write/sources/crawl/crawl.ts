@@ -9,11 +9,13 @@ import type { Batch, Source, SourceContext } from '../../../model/source.ts'
 import { countOf, quote } from '../../../model/text.ts'
 import { isInFolder } from '../../../model/url.ts'
 import { CrawlPolicy } from '../../../site/crawl-policy.ts'
+import { EndlessSeries } from '../../../site/endless-series.ts'
 import { followLinks } from '../../../site/follow-links.ts'
 import { PageFetcher } from '../../../site/page-fetcher.ts'
 import { resolveLink } from '../../../site/pages/urls.ts'
 import { openTarget, withBrowser } from '../../../site/targets/open-target.ts'
 import type { Target } from '../../../site/targets/target.ts'
+import { UrlPatterns } from '../../../site/url-patterns.ts'
 import { checkOptions, FETCHING, someText } from '../check-options.ts'
 import { CrawlResults } from './results.ts'
 
@@ -109,9 +111,10 @@ async function* crawlTarget(target: Target, settings: CrawlSettings, context: So
     mostBytes: LIMITS.pageBytes,
     whenLonger: { kind: 'not-allowed', message: 'is over the limit of 64 MiB for one page' },
   })
-  const results = new CrawlResults(context, { ...settings, isPreview: target.isPreview, starts })
+  const [patterns, series] = [new UrlPatterns(site), new EndlessSeries(site)]
+  const results = new CrawlResults(context, { ...settings, isPreview: target.isPreview, starts, patterns, series })
   let fetched = 0
-  for await (const found of followLinks(starts, { ...settings, site, policy, fetcher })) {
+  for await (const found of followLinks(starts, { ...settings, site, policy, fetcher, patterns, series })) {
     signal.throwIfAborted()
     if ('page' in found) fetched++
     const activity = `${countOf(fetched, 'page')} fetched${fetcher.isSlowed ? ', slowed down for the server' : ''}`

@@ -4,11 +4,13 @@ import { withHints } from '../../../model/hint.ts'
 import { type Batch, excluded, type ItemMark, type SourceContext, unreadable } from '../../../model/source.ts'
 import { formatNumber, shorten } from '../../../model/text.ts'
 import { isInFolder } from '../../../model/url.ts'
+import type { EndlessSeries } from '../../../site/endless-series.ts'
 import type { Found, Link } from '../../../site/follow-links.ts'
 import { classify, reasonToLeaveOut } from '../../../site/pages/classify.ts'
 import type { PageFacts } from '../../../site/pages/facts.ts'
 import { judgePages } from '../../../site/pages/judge.ts'
 import { withoutQuery } from '../../../site/pages/urls.ts'
+import { namesOf, type UrlPatterns } from '../../../site/url-patterns.ts'
 import { isSuccess } from '../../../sitemap/tree/reply.ts'
 import { type Fate, fateOf } from '../pages/canonicals.ts'
 import { PageList } from '../pages/page-list.ts'
@@ -25,6 +27,8 @@ interface Settings {
   readonly isPreview: boolean
   /** The URLs that the crawl starts at. */
   readonly starts: readonly string[]
+  readonly patterns: UrlPatterns
+  readonly series: EndlessSeries
 }
 
 /** Turns what a crawl finds into entries, exclusions and failures. */
@@ -69,14 +73,20 @@ export class CrawlResults {
 
   /** The entries, sorted, so that a sitemap does not change with the order of a menu. Then the other pages. */
   finish(): Batch[] {
-    const { site, advise } = this.context
+    const { site, advise, note } = this.context
+    const { series, starts } = this.settings
     const { pages, ignoresNoindexHeader } = judgePages(this.pages, {
       mayBePreview: this.settings.isPreview,
       rankOf: ({ page: { url, canonical } }) => (canonical === url ? 0 : canonical ? 2 : 1),
     })
     if (ignoresNoindexHeader)
       advise('The preview sends X-Robots-Tag: noindex, as previews do, so the crawl ignored that header.')
-    for (const each of pages) if (this.traps.has(each.page.url)) each.reason ??= 'trap'
+    const isTrap = (page: PageFacts): boolean =>
+      this.traps.has(page.url) || (series.isFiller(page) && !starts.includes(page.url))
+    for (const each of pages) if (isTrap(each.page)) each.reason ??= 'trap'
+    for (const name of new Set(series.traps.map((trap) => namesOf(trap).robots))) {
+      note(`The URLs like ${name} have no end, as in a calendar or a filter. Those that show nothing new are left out.`)
+    }
     const leftOut = pages.flatMap(({ page, reason }) => (reason ? excluded(reason, page.url) : []))
     const entries = pages
       .flatMap(({ page, reason }) => (reason ? [] : this.list.entryOf(page, page.url)))
@@ -101,20 +111,22 @@ export class CrawlResults {
     // Whether a preview's noindex header counts depends on all its pages.
     const reason = reasonToLeaveOut(isPreview ? { ...page, hasNoindexHeader: false } : page)
     if (reason) return this.leaveOut(link, reason === 'broken' ? 'broken-link' : reason, page)
-    this.pages.push({ page: { ...page, links: undefined } })
+    this.pages.push({ page: { ...page, links: undefined, nofollowLinks: undefined } })
     return undefined
   }
 
   private passOver(link: Link, reason: string): ItemMark {
-    const { maxPages, cutAtLimit } = this.settings
+    const { maxPages, cutAtLimit, patterns } = this.settings
     if (reason === 'robots' && link.from === undefined) {
       throw new DataError(`Could not crawl ${link.url}, since robots.txt disallows it.`, { code: 'source-failed' })
     }
     if (reason === 'crawl-limit' && !cutAtLimit) {
+      const largest = patterns.all.reduce((most, each) => (each.queued > most.queued ? each : most))
+      const { robots, glob } = namesOf(largest)
       throw new DataError(
-        `The crawl found more URLs than its limit of ${formatNumber(maxPages)}; the next was ${shorten(link.url)}. ` +
-          'Raise maxPages, leave out endless sections with skip, or accept a cut with cutAtLimit.',
-        { code: 'limit-passed' },
+        `The crawl found more URLs than its limit of ${formatNumber(maxPages)}, and ${formatNumber(largest.queued)} of them are like ${shorten(robots)}. ` +
+          'If they are real pages, raise maxPages of crawl(), or accept a cut with cutAtLimit.',
+        { code: 'limit-passed', hints: [{ option: 'skip', value: glob, purpose: 'leave them out' }] },
       )
     }
     return this.leaveOut(link, reason)

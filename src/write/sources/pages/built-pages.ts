@@ -95,7 +95,7 @@ async function* withRendering(
     const known = byUrl.get(url) ?? leftOut.get(pageKeyOf(url))
     const route = { built: { path: url.slice(root.length - 1) }, options: {}, loc: url }
     if ('page' in found) {
-      const facts = { ...found.page, links: undefined }
+      const facts = { ...found.page, links: undefined, nofollowLinks: undefined }
       for (const to of found.leadsTo) linked.add(pageKeyOf(to))
       const reason = found.isTrap ? 'trap' : undefined
       // A link that only scripts add offers a file too.
