@@ -96,3 +96,53 @@ test.each([
   // Two standard errors of the simulation itself.
   expect(covered / SITES).toBeGreaterThanOrEqual(0.95 - 0.44 / Math.sqrt(SITES))
 })
+
+/** Daily samples of 40 from 400 pages. `afterDay` may break and repair pages. Gives the last day's estimate. */
+function auditDaily(site, days, faulty, afterDay) {
+  const urls = times(400, (number) => `${SITE}/p/${site}-${number}`)
+  const faults = new Map(urls.map((url, number) => [url, number < faulty]))
+  const [checkedAt, known] = [new Map(), new Map()]
+  let estimate
+  for (let day = 1; day <= days; day++) {
+    const rotation = { round: day, checkedAt: (url) => checkedAt.get(url), hasFault: (url) => known.get(url) ?? false }
+    const sample = new Sample(40, '/', rotation)
+    for (const href of urls) sample.offer({ href, origin: SITE }, 0, () => 0)
+    const choice = sample.choose()
+    estimate = estimateFrom(sample, choice, faults, '/').estimate
+    for (const { url } of [...choice.random, ...choice.added]) {
+      checkedAt.set(url, day)
+      known.set(url, faults.get(url))
+    }
+    if (day < days) afterDay?.(day, faults, known)
+  }
+  return { estimate, truth: [...faults.values()].filter(Boolean).length, read: checkedAt.size }
+}
+
+test('rotating samples of a tenth add up to the whole site within 14 audits', () => {
+  for (let site = 0; site < 5; site++) expect(auditDaily(site, 14, 0).read).toBe(400)
+})
+
+test.each([
+  ['faults stay, and are rechecked', 40, undefined],
+  [
+    'each fault that is found is repaired',
+    240,
+    (_, faults, known) => {
+      for (const url of known.keys()) faults.set(url, false)
+    },
+  ],
+  [
+    'only the pages that were read before break',
+    0,
+    (day, faults, known) => {
+      if (day === 5) for (const url of known.keys()) faults.set(url, true)
+    },
+  ],
+])('in rotation, the interval holds the true count 95 times in 100: %s', (name, faulty, afterDay) => {
+  const results = times(SITES, (site) => auditDaily(site, 6, faulty, afterDay))
+  const covered = results.filter(({ estimate, truth }) => estimate.low <= truth && truth <= estimate.high).length
+  const bias = results.reduce((sum, { estimate, truth }) => sum + estimate.faulty - truth, 0) / SITES
+  if (SITES > 100) console.log(name, covered / SITES, bias)
+  expect(covered / SITES).toBeGreaterThanOrEqual(0.95 - 0.44 / Math.sqrt(SITES))
+  expect(Math.abs(bias)).toBeLessThan(12)
+})

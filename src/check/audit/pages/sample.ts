@@ -38,7 +38,7 @@ type Rank = Pick<Chosen<unknown>, 'checkedAt' | 'hash'>
 
 // A site may have a folder for each page. Sections past this many are reached by the random part alone.
 const MOST_SECTIONS = 2000
-const LEAST_RANDOM_SHARE = { alone: 0.6, inRotation: 0.25 }
+const LEAST_RANDOM_SHARE = { alone: 0.6, inRotation: 1 / 3 }
 
 /**
  * Chooses pages from a stream by a hash of their paths, in bounded memory. The choice follows no pattern in the order,
@@ -106,21 +106,16 @@ export class Sample<Entry> {
    * anew, for the estimate. Known faults and the strata each get half of the room left, and the oldest get the rest.
    */
   private chooseInRotation(ofStrata: readonly Chosen<Entry>[], isByFile: boolean): Choice<Entry> {
-    const lowest = this.lowestHashes()
-    const chosen = new Set<Chosen<Entry>>()
+    const random = this.lowestHashes().slice(0, Math.round(this.size * LEAST_RANDOM_SHARE.inRotation))
+    const chosen = new Set(random)
     const take = (picks: readonly Chosen<Entry>[], shareOfRoom: number): void => {
       const most = chosen.size + Math.round((this.size - chosen.size) * shareOfRoom)
       for (const pick of picks) if (chosen.size < most) chosen.add(pick)
     }
-    take(lowest, LEAST_RANDOM_SHARE.inRotation)
     take(this.oldest({ onlyFaulty: true }), 0.5)
     take(ofStrata, isByFile ? 1 : 0.5)
     take(this.oldest({ onlyFaulty: false }), 1)
-    // While most pages are unread, the oldest are the next hashes, and the random part goes on through them.
-    const gap = lowest.findIndex((pick) => !chosen.has(pick))
-    const random = gap < 0 ? lowest : lowest.slice(0, gap)
-    for (const pick of random) chosen.delete(pick)
-    return { random, added: [...chosen] }
+    return { random, added: [...chosen].slice(random.length) }
   }
 
   private dropOutranked(): void {
