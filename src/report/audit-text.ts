@@ -24,7 +24,8 @@ export function auditText(report: AuditReport, colors: Colors): string {
     treeText(view, colors),
     ...findings,
     funnelText(view, colors),
-    list('Fixed since the baseline:', view.fixedLines),
+    list(`Fixed since ${view.since}:`, view.fixedLines),
+    list('Delisted:', view.delistedLines),
     list('Notes:', view.notes),
     list('Not checked:', view.notChecked),
     colors.bold(auditSummary(report)),
@@ -55,7 +56,7 @@ function funnelText(view: AuditView, colors: Colors): string {
 
 /** What an audit ends with. */
 export function auditSummary(report: AuditReport): string {
-  const { urls, pages, complete, unreadFiles, pagesText, sampleLines, changesText } = auditView(report)
+  const { urls, pages, complete, unreadFiles, pagesText, sampleLines, changesText, since } = auditView(report)
   const buckets = BUCKETS.map(({ key, name }) => `${formatNumber(urls[key])} ${name.toLowerCase()}`).join(', ')
   const counts = [
     `${countOf(urls.listed, 'URL')} listed: ${buckets}.`,
@@ -69,7 +70,7 @@ export function auditSummary(report: AuditReport): string {
     .filter(Boolean)
     .join(' ')
   const sample = sampleLines.join(' ') + (pages.estimate && pages.faulty ? ' Check them all with --pages all.' : '')
-  return [counts, printable(sample), changesText && `Since the baseline: ${changesText}.`].filter(Boolean).join('\n')
+  return [counts, printable(sample), changesText && `Since ${since}: ${changesText}.`].filter(Boolean).join('\n')
 }
 
 /** Of many files, those in the worst state are shown and the rest summed up. */

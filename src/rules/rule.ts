@@ -111,6 +111,8 @@ export interface Occurrence {
   readonly detail?: string
   /** Of a rule that `alsoJudgesPages`: the fault is the page's, not its entry's. */
   readonly isInPage?: true
+  /** The fault shows only in an audit that reads this page too. */
+  readonly otherPage?: string
   /** How many units this occurrence stands for. Default: 1. */
   readonly count?: number
   /** Where the rule itself says that a case is milder. The user's setting still wins. */

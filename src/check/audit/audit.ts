@@ -1,16 +1,20 @@
 import { formatMoment } from '../../model/date.ts'
 import { openTarget } from '../../site/targets/open-target.ts'
+import type { Target } from '../../site/targets/target.ts'
 import { Recorder } from '../../sitemap/record/recorder.ts'
-import { AUDIT_COLUMNS, type AuditRow, BASELINE_COLUMNS } from '../../sitemap/record/rows.ts'
+import { AUDIT_COLUMNS, type AuditRow, BASELINE_COLUMNS, PROJECT_COLUMNS } from '../../sitemap/record/rows.ts'
 import { type EvidenceOptions, evidenceColumnsOf } from '../evidence/evidence.ts'
+import type { Project } from '../project/project.ts'
 import type { Changes } from './baseline/changes.ts'
 import { Comparison } from './baseline/comparison.ts'
 import { KeyLog } from './baseline/key-log.ts'
-import { loadBaseline } from './baseline/load.ts'
+import { type Baseline, loadBaseline } from './baseline/load.ts'
 import { type CheckedSite, type CheckRequest, withCheckedSite } from './check-site.ts'
 import { type AuditOptions, checkOptions } from './options.ts'
 import type { AuditReport } from './report.ts'
 import { rowBatches } from './rows.ts'
+
+type FaultListener = Pick<Comparison, 'addFault'>
 
 const FAILING = { error: ['error'], warning: ['error', 'warning'], never: [] as string[] }
 
@@ -28,48 +32,76 @@ export async function audit(target: string | URL, options: AuditOptions = {}): P
   const recorder = new Recorder(options, columnsOf(options))
   recorder.refuseReplacing([options.logs, options.searchConsole, options.crawlerRanges].flat())
   const opened = await openTarget(target, options)
-  const { origin } = opened.site
-  const keys = new KeyLog(origin, baseline !== undefined)
-  const comparison = baseline && new Comparison(baseline, keys, origin)
-  const listeners = comparison || options.fingerprints !== false ? listenersOf(keys, comparison) : {}
   const project =
     options.project === undefined
       ? undefined
       : await (await import('../project/project.ts')).openProject(options.project, opened, options)
   try {
-    return await withCheckedSite(
-      opened,
-      options,
-      { keepsRows: recorder.isWanted, project, ...listeners },
-      async (site) => {
-        const changes = comparison && (await import('./baseline/changes.ts')).changesSince(comparison, site, options)
-        const report = reportOf(site, options, changes)
-        if (options.fingerprints !== false) report.fingerprints = keys.fingerprints(report.pages.isSample)
-        recorder.refuseReplacing(site.files.map(({ path }) => path))
-        await recorder.deliver(() => rowBatches(site, changes))
-        await project?.finish()
-        return report
-      },
-    )
+    return await auditTarget(opened, options, { baseline, project, recorder })
   } finally {
     await project?.close()
   }
 }
 
-/** The record's columns under these options. */
-export function columnsOf(options: EvidenceOptions & Pick<AuditOptions, 'baseline'>): (keyof AuditRow)[] {
-  return [...AUDIT_COLUMNS, ...evidenceColumnsOf(options), ...(options.baseline === undefined ? [] : BASELINE_COLUMNS)]
+interface AuditFiles {
+  readonly baseline: Baseline | undefined
+  readonly project: Project | undefined
+  readonly recorder: Recorder<AuditRow>
 }
 
-function listenersOf(keys: KeyLog, comparison: Comparison | undefined): CheckRequest {
+async function auditTarget(
+  target: Target,
+  options: AuditOptions,
+  { baseline, project, recorder }: AuditFiles,
+): Promise<AuditReport> {
+  const { origin } = target.site
+  const isCompared = baseline !== undefined || project !== undefined
+  const keys = new KeyLog(origin, isCompared)
+  const comparison = baseline && new Comparison(baseline, keys, origin)
+  const inProject = project && new (await import('../project/project-audit.ts')).ProjectAudit(project, keys)
+  const listeners = isCompared || options.fingerprints !== false ? listenersOf(keys, comparison, inProject) : {}
+
+  async function conclude(checked: CheckedSite): Promise<AuditReport> {
+    const result = inProject?.resultOf(checked, options)
+    const site = result?.site ?? checked
+    // A baseline that the user names wins over the project, which still records the audit.
+    const changes = comparison
+      ? (await import('./baseline/changes.ts')).changesSince(comparison, site, options)
+      : result?.changes
+    const report = reportOf(site, options, changes)
+    result?.addTo(report)
+    if (options.fingerprints !== false) report.fingerprints = keys.fingerprints(report.pages.isSample)
+    recorder.refuseReplacing(site.files.map(({ path }) => path))
+    await recorder.deliver(() => rowBatches(site, changes, result?.rows))
+    // An incomplete audit is no baseline.
+    if (report.complete) await project?.finish(() => result?.save(report))
+    return report
+  }
+  const request = { keepsRows: recorder.isWanted || project !== undefined, project, ...listeners }
+  return withCheckedSite(target, options, request, conclude).finally(() => inProject?.close())
+}
+
+/** The record's columns under these options. */
+export function columnsOf(options: EvidenceOptions & Pick<AuditOptions, 'baseline' | 'project'>): (keyof AuditRow)[] {
+  const { baseline, project } = options
+  return [
+    ...AUDIT_COLUMNS,
+    ...evidenceColumnsOf(options),
+    ...((baseline ?? project) === undefined ? [] : BASELINE_COLUMNS),
+    ...(project === undefined ? [] : PROJECT_COLUMNS),
+  ]
+}
+
+function listenersOf(keys: KeyLog, ...given: (FaultListener | undefined)[]): CheckRequest {
+  const listeners = given.filter((listener) => listener !== undefined)
   return {
     onEntry: (entry) => keys.addEntry(entry),
     onPage: (page) => keys.addPage(page),
     onViolation(violation, place) {
       const key = keys.addFault(violation, place)
-      if (key !== undefined) comparison?.addFault(violation, place, key)
+      if (key !== undefined) for (const listener of listeners) listener.addFault(violation, place, key)
     },
-    onCleared: comparison && ((rule, loc) => comparison.addCleared(rule, loc)),
+    onCleared: listeners.length > 0 ? (rule, loc) => keys.addCleared(rule, loc) : undefined,
   }
 }
 

@@ -153,11 +153,13 @@ export interface AuditFinding extends Finding {
   clicksAtStake?: number
   /** It keeps files from being read, so their URLs are in no count. */
   hidesUrls?: true
-  /** Present when there is a baseline. A `known` finding does not fail the audit. */
+  /** Present when there is a baseline or a project. A `known` finding does not fail the audit. */
   baseline?: 'new' | 'grown' | 'known'
   /** How many of its faults the baseline lacks, where that is known, and the first 20 of them. */
   newCount?: number
   newPlaces?: Place[]
+  /** With a project: how many of its faults an earlier audit saw, and this one did not check again. */
+  notRechecked?: number
 }
 
 /** Faults that are gone from URLs and files that are still there. `places` holds those of them that the baseline names. */
@@ -167,7 +169,14 @@ export interface BaselineSummary {
   auditedAt?: string
   /** How many URLs it listed. */
   listed?: number
+  /** It is a project's earlier audits, and no saved report. */
+  isOfProject?: true
+  /** A project's first audit has nothing to compare with, so every fault is new. */
+  isFirst?: true
   fixed: FixedFinding[]
+  /** With a project: how many URLs have left the sitemap since its last audit, and the first 20 of them. */
+  delisted?: number
+  delistedUrls?: string[]
   /** How many URLs, and how many sitemap files, had a fault and have left the sitemap. That is not counted as a fix. */
   faultyDelisted: number
   faultyFilesDelisted: number
@@ -269,8 +278,10 @@ export interface AuditReport {
   notes: string[]
   /** Sentences about what the audit did not or could not look at. */
   notChecked: string[]
-  /** Present when there is a baseline. */
+  /** Present when there is a baseline or a project. */
   baseline?: BaselineSummary
+  /** The project's finished audits, oldest first. This one is the last, unless it is incomplete. */
+  project?: { audits: AuditSummary[] }
   fingerprints?: Fingerprints
 }
 

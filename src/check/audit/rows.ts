@@ -9,14 +9,21 @@ import type { UnlistedResult } from './unlisted.ts'
 
 const ROWS_AT_ONCE = 256
 
-export function* rowBatches(site: CheckedSite, changes: Changes | undefined): Generator<AuditRow[]> {
+/** What a project adds to the record. */
+export interface ProjectRows {
+  mark(row: AuditRow, isReadNow: boolean): void
+  /** The delisted URLs that nothing else knows. */
+  otherDelisted(): Iterable<string>
+}
+
+export function* rowBatches(site: CheckedSite, changes?: Changes, project?: ProjectRows): Generator<AuditRow[]> {
   const batch: AuditRow[] = []
-  for (const row of rowsOf(site, changes)) if (batch.push(row) === ROWS_AT_ONCE) yield batch.splice(0)
+  for (const row of rowsOf(site, changes, project)) if (batch.push(row) === ROWS_AT_ONCE) yield batch.splice(0)
   yield batch
 }
 
 /** A row for each entry in the order of reading, and then one for each URL that no sitemap lists. */
-function* rowsOf(site: CheckedSite, changes: Changes | undefined): Generator<AuditRow> {
+function* rowsOf(site: CheckedSite, changes?: Changes, project?: ProjectRows): Generator<AuditRow> {
   const { record, accounts, join } = site
   for (const entry of record.entries(site.files)) {
     const { loc, line, lastmod, number, file } = entry
@@ -37,6 +44,7 @@ function* rowsOf(site: CheckedSite, changes: Changes | undefined): Generator<Aud
     join?.fill(row, loc)
     if (join) Object.assign(row, join.progress[number])
     changes?.mark(row, file)
+    project?.mark(row, page !== undefined && page.whyUnjudged === undefined)
     yield row
   }
   for (const { url, verdict, faults, details, page, remark } of site.unlisted.results) {
@@ -46,6 +54,14 @@ function* rowsOf(site: CheckedSite, changes: Changes | undefined): Generator<Aud
     addDetails(row, details, remark)
     join?.fill(row, url)
     changes?.mark(row)
+    project?.mark(row, page?.status !== undefined)
+    yield row
+  }
+  for (const loc of project?.otherDelisted() ?? []) {
+    const row: AuditRow = { loc, verdict: 'delisted' }
+    join?.fill(row, loc)
+    changes?.mark(row)
+    project?.mark(row, false)
     yield row
   }
 }

@@ -1,8 +1,10 @@
 import { copyFileSync, existsSync, renameSync, rmSync } from 'node:fs'
 import { parseSite, type Site } from '../../model/site.ts'
 import type { Target } from '../../site/targets/target.ts'
+import type { AuditSummary } from '../audit/report.ts'
 import { UrlTable } from '../database/site-database.ts'
 import { Database } from '../database/sqlite.ts'
+import { KnownFaults } from './known-faults.ts'
 import { PROJECT_SCHEMA } from './schema.ts'
 
 const COMMIT_EVERY_MS = 1000
@@ -13,6 +15,12 @@ export class StoredProject extends Database {
 
   get site(): Site {
     return parseSite(this.row<{ url: string }>('SELECT url FROM site')?.url)
+  }
+
+  /** The finished audits, oldest first. */
+  summaries(): AuditSummary[] {
+    const rows = this.rows<{ summary: string }>('SELECT summary FROM audits WHERE summary NOT NULL ORDER BY id')
+    return [...rows].map(({ summary }) => JSON.parse(summary))
   }
 
   /** Its index is read from the file at the first use. */
@@ -32,6 +40,7 @@ export interface RunningAudit {
 /** A project during an audit. */
 export class Project extends StoredProject {
   readonly audit: RunningAudit
+  private knownFaults: KnownFaults | undefined
   private committedAt = Date.now()
 
   constructor(
@@ -48,6 +57,12 @@ export class Project extends StoredProject {
     if (!isResumed) this.run('INSERT INTO audits (started_at) VALUES (?)', Date.now())
     this.audit = { ...(this.row(sql) as RunningAudit), isResumed }
     this.exec('COMMIT; BEGIN')
+  }
+
+  /** Whether this page had a fault when the last audit finished. */
+  hasKnownFault(url: string): boolean {
+    this.knownFaults ??= new KnownFaults(this, this.site.origin)
+    return this.knownFaults.has(url)
   }
 
   /** Call it after each write that a resume may build on. It commits about once a second, and nothing else commits before `finish`. */

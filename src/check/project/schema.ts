@@ -28,4 +28,45 @@ export const PROJECT_SCHEMA = `
     id INTEGER PRIMARY KEY,
     url TEXT NOT NULL
   );
+
+  -- A row for each audit that changed a URL's state. The rules have spaces between. is_read: its page was ever read.
+  CREATE TABLE url_states (
+    url_id INTEGER NOT NULL REFERENCES urls,
+    audit_id INTEGER NOT NULL REFERENCES audits,
+    verdict TEXT NOT NULL,
+    rules TEXT NOT NULL,
+    is_read INTEGER NOT NULL,
+    PRIMARY KEY (url_id, audit_id)
+  ) WITHOUT ROWID;
+
+  -- One row: the counts and files of the last finished audit, as JSON.
+  CREATE TABLE baseline (
+    id INTEGER PRIMARY KEY,
+    report TEXT NOT NULL
+  );
+
+  -- The findings that have open faults, as JSON, under the audit that saw those last. One with no keys has only a count.
+  CREATE TABLE findings (
+    id INTEGER PRIMARY KEY,
+    audit_id INTEGER NOT NULL REFERENCES audits,
+    severity TEXT NOT NULL,
+    has_keys INTEGER NOT NULL,
+    seen_by TEXT NOT NULL,
+    finding TEXT NOT NULL
+  );
+
+  -- The open faults. A key stands for the URL or file, as in a report's fingerprints.
+  CREATE TABLE faults (
+    id INTEGER PRIMARY KEY,
+    finding_id INTEGER NOT NULL REFERENCES findings,
+    is_in_page INTEGER NOT NULL,
+    key INTEGER NOT NULL,
+    other_key INTEGER,
+    effect TEXT NOT NULL,
+    file TEXT NOT NULL,
+    line INTEGER,
+    loc TEXT,
+    detail TEXT
+  );
+  CREATE INDEX faults_by_key ON faults (key);
 `

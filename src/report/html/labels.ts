@@ -6,6 +6,7 @@ export const VERDICTS: Record<UrlVerdict, { name: string; ofOne: string }> = {
   'at-risk': { name: 'At risk', ofOne: 'It is listed, but a fault may make search engines skip it.' },
   dead: { name: 'Dead', ofOne: 'Links or Google know this address, but it gives no page.' },
   unlisted: { name: 'Not listed', ofOne: 'The site has this page, but no sitemap lists it.' },
+  delisted: { name: 'Delisted', ofOne: 'The last audit found it listed, and now no sitemap lists it.' },
   unchecked: { name: 'Not checked', ofOne: 'It is listed. Its page was not seen, so faults there are not ruled out.' },
   confirmed: { name: 'Confirmed', ofOne: 'It is listed. Its page was read, and nothing keeps it out of search.' },
   other: {

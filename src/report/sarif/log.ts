@@ -39,7 +39,13 @@ export function auditSarif(report: AuditReport): string {
         originalUriBaseIds: locations.bases,
         columnKind: 'utf16CodeUnits',
         results,
-        properties: { site: report.site, urls: report.urls, pages: report.pages, fixed: report.baseline?.fixed },
+        properties: {
+          site: report.site,
+          urls: report.urls,
+          pages: report.pages,
+          fixed: report.baseline?.fixed,
+          delisted: report.baseline?.delisted,
+        },
       },
     ],
   }

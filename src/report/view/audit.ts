@@ -2,12 +2,13 @@ import type { AuditReport, BaselineSummary } from '../../check/audit/report.ts'
 import { sum } from '../../model/sum.ts'
 import { countOf, formatNumber, shorten } from '../../model/text.ts'
 import { traitsOf } from '../../rules/all-rules.ts'
-import { type FindingView, findingView } from './finding.ts'
+import { baselineName, type FindingView, findingView } from './finding.ts'
 import { funnelLines } from './funnel.ts'
 import { capitalized, counted, joined, type Phrase, phrase, type Words } from './phrase.ts'
 import { LISTED, ofFinding } from './url-filter.ts'
 
 const MOST_SECTIONS = 5
+const MOST_DELISTED = 10
 
 /** Every listed URL is in exactly one. */
 export const BUCKETS = [
@@ -39,6 +40,10 @@ export interface AuditView extends AuditReport {
   readonly changesText: string | undefined
   /** One line for each kind of fault that is gone. */
   readonly fixedLines: string[]
+  /** What the changes are set against: `the baseline`, or `the last audit`. */
+  readonly since: string
+  /** With a project: the first URLs that have left the sitemap. */
+  readonly delistedLines: string[]
   readonly funnelLines: Words[]
 }
 
@@ -74,6 +79,8 @@ export function auditView(report: AuditReport): AuditView {
     sampleLines: sampleLines(report),
     changesText: changesText(report),
     fixedLines: fixedLines(report),
+    since: baselineName(report.baseline),
+    delistedLines: delistedLines(report),
     funnelLines: funnelLines(report),
   }
 }
@@ -85,8 +92,14 @@ function fixedLines({ baseline }: AuditReport): string[] {
   })
 }
 
+function delistedLines({ baseline }: AuditReport): string[] {
+  const { delisted = 0, delistedUrls = [] } = baseline ?? {}
+  const named = delistedUrls.slice(0, MOST_DELISTED).map((url) => shorten(url))
+  return delisted > named.length ? [...named, `and ${formatNumber(delisted - named.length)} more`] : named
+}
+
 function changesText({ baseline, findings }: AuditReport): string | undefined {
-  if (!baseline) return undefined
+  if (!baseline || baseline.isFirst) return undefined
   const added = findings.filter((finding) => finding.baseline !== 'known').length
   const fixed = sum(baseline.fixed.map(({ count }) => count))
   const news = added === 0 ? 'nothing new' : `${countOf(added, 'finding')} with new faults`
@@ -95,9 +108,12 @@ function changesText({ baseline, findings }: AuditReport): string | undefined {
 }
 
 /** `20 faulty URLs left the sitemap`, or nothing. */
-export function delistedText({ faultyDelisted, faultyFilesDelisted }: BaselineSummary): string {
+export function delistedText({ delisted = 0, faultyDelisted, faultyFilesDelisted }: BaselineSummary): string {
+  const faulty = faultyDelisted > 0 ? ` (${formatNumber(faultyDelisted)} faulty)` : ''
   const parts = [
-    faultyDelisted > 0 && countOf(faultyDelisted, 'faulty URL'),
+    delisted > faultyDelisted
+      ? countOf(delisted, 'URL') + faulty
+      : faultyDelisted > 0 && countOf(faultyDelisted, 'faulty URL'),
     faultyFilesDelisted > 0 && countOf(faultyFilesDelisted, 'faulty file'),
   ].filter(Boolean)
   return parts.length > 0 ? `${parts.join(' and ')} left the sitemap` : ''

@@ -1,4 +1,4 @@
-import type { AuditFinding, AuditReport, FixedFinding } from '../../check/audit/report.ts'
+import type { AuditFinding, AuditReport, BaselineSummary, FixedFinding } from '../../check/audit/report.ts'
 import type { Finding, PlainWords } from '../../model/finding.ts'
 import { countOf, formatNumber } from '../../model/text.ts'
 import { traitsOf } from '../../rules/all-rules.ts'
@@ -25,12 +25,6 @@ export interface FindingView extends AuditFinding {
   readonly hasPlaces: boolean
 }
 
-const STANDINGS = {
-  new: 'new since the baseline',
-  grown: 'more than in the baseline',
-  known: 'known from the baseline',
-}
-
 export function findingView(finding: AuditFinding, { findings, pages, urls, baseline }: AuditReport): FindingView {
   const { rule, severity, effect, urlsAtStake, hidesUrls } = finding
   const { plain, needs, isShrinkage, isLostTraffic } = traitsOf(rule)
@@ -45,7 +39,7 @@ export function findingView(finding: AuditFinding, { findings, pages, urls, base
   const read = countOf(pages.checked, 'page was', 'pages were')
   return {
     ...finding,
-    ...standingAndCost(finding),
+    ...standingAndCost(finding, baseline),
     plain,
     title: plain.title + (isMilder ? ' (lesser cases)' : ''),
     anchor: ofRule[0] === finding ? rule : `${rule}-${severity}`,
@@ -57,13 +51,29 @@ export function findingView(finding: AuditFinding, { findings, pages, urls, base
   }
 }
 
-export function standingAndCost(finding: Finding & Partial<AuditFinding>): Pick<FindingView, 'standing' | 'cost'> {
-  const { baseline, newCount, count } = finding
-  const isPartlyNew = newCount !== undefined && newCount !== count
-  const standing = isPartlyNew
-    ? `${formatNumber(newCount)} ${STANDINGS.new}`
-    : baseline && STANDINGS[newCount === undefined ? baseline : 'new']
-  return { standing, cost: String(costOf(finding)) }
+export function standingAndCost(
+  finding: Finding & Partial<AuditFinding>,
+  baseline?: BaselineSummary,
+): Pick<FindingView, 'standing' | 'cost'> {
+  return {
+    standing: baseline?.isFirst ? undefined : standingOf(finding, baselineName(baseline)),
+    cost: String(costOf(finding)),
+  }
+}
+
+export function baselineName(baseline: BaselineSummary | undefined): string {
+  return baseline?.isOfProject ? 'the last audit' : 'the baseline'
+}
+
+function standingOf(
+  { baseline, newCount, count, notRechecked }: Finding & Partial<AuditFinding>,
+  then: string,
+): string | undefined {
+  if (baseline === undefined) return undefined
+  const standings = { new: `new since ${then}`, grown: `more than in ${then}`, known: `known from ${then}` }
+  const share = (part: number): string => (part === count ? '' : `${formatNumber(part)} `)
+  const standing = newCount === undefined ? standings[baseline] : share(newCount) + standings.new
+  return notRechecked ? `${standing}; ${share(notRechecked)}not checked again` : standing
 }
 
 function costOf(finding: Finding & Partial<AuditFinding>): Words {

@@ -23,7 +23,7 @@ export const pageDuplicate = defineRule({
       if (!copy) return
       // These are `loc-twin`.
       if (page.url.replace(TWIN_ENDING, '') === copy.of.replace(TWIN_ENDING, '')) return
-      report(facts, { detail: `the same as ${copy.of}` })
+      report(facts, { detail: `the same as ${copy.of}`, otherPage: copy.of })
     },
   }),
 })

@@ -21,9 +21,10 @@ export type ListedVerdict = (typeof LISTED_VERDICTS)[number]
 
 /**
  * For a URL that no sitemap lists. `unlisted`: an indexable page. `dead`: links or Search Console know it, and it gives
- * no page. `other`: anything else that they know, such as a redirect, a noindex page or a PDF.
+ * no page. `other`: anything else that they know, such as a redirect, a noindex page or a PDF. `delisted`
+ * goes before all three: a project's last audit found it listed.
  */
-export const UNLISTED_VERDICTS = ['unlisted', 'dead', 'other'] as const
+export const UNLISTED_VERDICTS = ['unlisted', 'dead', 'other', 'delisted'] as const
 
 export type UnlistedVerdict = (typeof UNLISTED_VERDICTS)[number]
 
@@ -81,6 +82,10 @@ export interface AuditRow extends EvidenceColumns {
   newRules?: readonly string[]
   /** With a baseline: the rules that touched it then, and no longer do. */
   fixedRules?: readonly string[]
+  /** With a project: when its page was last read, in this audit or an earlier one. */
+  checkedAt?: string
+  /** For a `delisted` URL: the rules that touched it while it was listed. */
+  formerRules?: readonly string[]
 }
 
 export const AUDIT_COLUMNS: readonly (keyof AuditRow)[] = [
@@ -99,3 +104,5 @@ export const AUDIT_COLUMNS: readonly (keyof AuditRow)[] = [
 ]
 
 export const BASELINE_COLUMNS: readonly (keyof AuditRow)[] = ['newRules', 'fixedRules']
+
+export const PROJECT_COLUMNS: readonly (keyof AuditRow)[] = ['checkedAt', 'formerRules']

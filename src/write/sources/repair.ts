@@ -113,8 +113,19 @@ function rowOf(given: unknown, place: Place): Row {
       place,
     )
   }
-  const asks = rules.split(/[\s,]+/).flatMap((id) => traitsOf(id).repair ?? [])
-  return { url: parseUrl(loc)?.href ?? loc, verdict, asks, status: Number(status), cells, item, place }
+  const traits = rules.split(/[\s,]+/).map(traitsOf)
+  const asks = traits.flatMap(({ repair }) => repair ?? [])
+  // Without a project, the same audit would have called it unlisted.
+  const isUnlistedPage = verdict === 'delisted' && traits.some(({ needs }) => needs === 'unlisted-pages')
+  return {
+    url: parseUrl(loc)?.href ?? loc,
+    verdict: isUnlistedPage ? 'unlisted' : verdict,
+    asks,
+    status: Number(status),
+    cells,
+    item,
+    place,
+  }
 }
 
 function decideAll(rows: readonly Row[], context: SourceContext): Decision[] {

@@ -14,7 +14,6 @@ import type { AuditedFile, AuditFinding, BaselineSummary } from '../report.ts'
 import type { Comparison } from './comparison.ts'
 import { goneFaults } from './fixed.ts'
 import type { Keys } from './keys.ts'
-import type { Baseline } from './load.ts'
 
 /** What has changed since the baseline. */
 export interface Changes {
@@ -27,14 +26,20 @@ export interface Changes {
 
 export function changesSince(comparison: Comparison, now: CheckedSite, options: AuditOptions): Changes {
   const { baseline } = comparison
-  const { fixedKeys, ...gone } = goneFaults(comparison, now, options.rules ?? {})
-  const guard = guardFindings(baseline, now, options).map(
+  const { fixed, fixedKeys, faultyDelisted, faultyFilesDelisted } = goneFaults(comparison, now, options.rules ?? {})
+  const guard = guardFindings(comparison, now, options).map(
     (finding): AuditFinding => ({ ...finding, urlsAtStake: 0, baseline: 'new' }),
   )
   const { listed } = now.accounts.urls
   return {
     findings: [...guard, ...now.findings.map((finding) => comparison.judge(finding, now.pages.counts, listed))],
-    summary: { auditedAt: baseline.auditedAt, listed: baseline.urls?.listed, ...gone },
+    summary: {
+      auditedAt: baseline.auditedAt,
+      listed: baseline.urls?.listed,
+      fixed,
+      faultyDelisted,
+      faultyFilesDelisted,
+    },
     mark: rowMarker(comparison, fixedKeys),
   }
 }
@@ -43,7 +48,7 @@ function rowMarker({ added, old, log: { maker } }: Comparison, fixedKeys: Readon
   const keysOfFiles = (file?: FileNode): number[] =>
     file ? [...maker.ofFile(file.url), ...keysOfFiles(file.parent)] : []
   // An entry with no URL, or a child's bad date, is keyed by the file too, and never touched its other rows.
-  const wasOfFiles = (rule: string): boolean => (old.get(rule)?.[0]?.finding.unit ?? 'URL') !== 'URL'
+  const wasOfFiles = (rule: string): boolean => (old.get(rule)?.[0]?.old.finding.unit ?? 'URL') !== 'URL'
   let latest: { file?: FileNode; keys: number[] } = { keys: [] }
   return (row, file) => {
     if (added.size + fixedKeys.size === 0) return
@@ -68,13 +73,13 @@ function rowMarker({ added, old, log: { maker } }: Comparison, fixedKeys: Readon
 }
 
 /** Runs the guard of `generate` on the two counts. An audit that was cut short has no count to compare. */
-function guardFindings(baseline: Baseline, now: CheckedSite, options: AuditOptions): Finding[] {
+function guardFindings({ baseline, isOfProject }: Comparison, now: CheckedSite, options: AuditOptions): Finding[] {
   if (!baseline.urls?.listed || !Array.isArray(baseline.files) || !now.hasReadFiles) return []
   const { site, isSiteNamed } = now.target
   const { files } = now.accounts
   const rules = CHANGE_RULES.map((rule) => ({
     ...rule,
-    fix: `${rule.fix} If the change is meant, save a new baseline.`,
+    fix: `${rule.fix} If the change is meant, ${isOfProject ? 'do nothing: the next audit compares with this one' : 'save a new baseline'}.`,
     hints: [],
   }))
   const engine = new RuleEngine({ site, isSiteNamed, rules, settings: options.rules })

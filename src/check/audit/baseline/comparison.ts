@@ -1,13 +1,14 @@
 import type { Place, Severity } from '../../../model/finding.ts'
+import { groupBy } from '../../../model/groups.ts'
 import { sum } from '../../../model/sum.ts'
 import { traitsOf } from '../../../rules/all-rules.ts'
 import { keepable, SEVERITY_ORDER } from '../../../rules/findings.ts'
 import type { Violation } from '../../../rules/verdict.ts'
 import type { AuditFinding, PageCounts } from '../report.ts'
 import { type KeyLog, nameOf } from './key-log.ts'
-import { KeyMaker, Keys, shortened } from './keys.ts'
+import { type KeyMaker, Keys, shortened } from './keys.ts'
 import type { Baseline } from './load.ts'
-import { OldFaults } from './old-faults.ts'
+import { keyMakerOf, OldFaults, type OldFinding, oldFindingsOf } from './old-faults.ts'
 
 const MOST_NEW_PLACES = 20
 
@@ -22,42 +23,40 @@ interface NewFaults {
 /** Sets each fault against the baseline while the audit runs. */
 export class Comparison {
   /** By rule. */
-  readonly old = new Map<string, OldFaults[]>()
+  readonly old: Map<string, OldFaults[]>
   /** By the finding's name. */
   readonly added = new Map<string, NewFaults>()
-  /** By rule: the URLs that evidence shows to be free of it. */
-  readonly cleared = new Map<string, Keys>()
-  /** Makes keys for the baseline's URLs, which may be on another origin. */
+  readonly isOfProject: boolean
   readonly oldMaker: KeyMaker
   private readonly sampledBefore: Keys
   private readonly listedBefore: Keys
 
+  /** A project gives its `openFaults` in place of a report's findings. */
   constructor(
     readonly baseline: Baseline,
     readonly log: KeyLog,
     origin: string,
+    openFaults?: readonly OldFinding[],
   ) {
-    this.oldMaker = new KeyMaker(URL.parse(baseline.site ?? '')?.origin ?? origin)
-    for (const finding of baseline.findings) {
-      this.old.set(finding.rule, [
-        ...(this.old.get(finding.rule) ?? []),
-        new OldFaults(finding, baseline, this.oldMaker),
-      ])
-    }
+    this.isOfProject = openFaults !== undefined
+    this.oldMaker = keyMakerOf(baseline, origin)
+    this.old = groupBy(
+      (openFaults ?? oldFindingsOf(baseline, origin)).map((old) => new OldFaults(old)),
+      ({ old }) => old.finding.rule,
+    )
     this.sampledBefore = Keys.decode(String(baseline.fingerprints?.sampled ?? ''))
     this.listedBefore = Keys.decode(String(baseline.fingerprints?.listed?.keys ?? ''))
   }
 
-  addCleared(rule: string, loc: string): void {
-    if (!this.cleared.has(rule)) this.cleared.set(rule, new Keys())
-    this.cleared.get(rule)?.push(this.log.maker.ofUrl(loc))
-  }
-
-  addFault({ rule, severity, occurrence }: Violation, place: Place, key: number): void {
-    const old = this.old.get(rule.id) ?? []
-    const same = old.find((faults) => faults.claim(key)) ?? old.find(({ keys }) => keys === undefined)
-    const isInPage = needsPage(rule.id) || occurrence.isInPage
-    if (same ? isAsSevere(same.finding.severity, severity) : isInPage && this.wasOutsideSample(key)) return
+  addFault(violation: Violation, place: Place, key: number): void {
+    const { rule, severity, occurrence } = violation
+    const before = this.old.get(rule.id) ?? []
+    const isInPage = isOfPage(violation)
+    // A rule about both may fire on the entry and on its page, and the one must not pass for the other.
+    const isAlike = ({ old }: OldFaults): boolean => !rule.alsoJudgesPages || (old.isInPage ?? isInPage) === isInPage
+    const same =
+      before.find((faults) => isAlike(faults) && faults.claim(key)) ?? before.find(({ keys }) => keys === undefined)
+    if (same ? isAsSevere(same.old.finding.severity, severity) : isInPage && this.wasOutsideSample(key)) return
     const name = nameOf({ rule: rule.id, severity })
     const added = this.added.get(name) ?? { rule: rule.id, severity, keys: new Keys(), places: [] }
     if (added.keys.size === 0) this.added.set(name, added)
@@ -67,10 +66,12 @@ export class Comparison {
 
   /** The finding, with how it stands to the baseline. One that has only become milder is still known. */
   judge(finding: AuditFinding, pages: PageCounts, listed: number): AuditFinding {
-    const before = (this.old.get(finding.rule) ?? []).filter((faults) =>
-      isAsSevere(faults.finding.severity, finding.severity),
-    )
-    const countBefore = sum(before.map((faults) => faults.finding.count))
+    const count = finding.count - (finding.notRechecked ?? 0)
+    if (count === 0) return { ...finding, baseline: 'known' }
+    const before = (this.old.get(finding.rule) ?? [])
+      .map(({ old }) => old)
+      .filter((old) => isAsSevere(old.finding.severity, finding.severity))
+    const countBefore = sum(before.map((old) => old.finding.count))
     const added = this.added.get(nameOf(finding))
     const standing = before.length > 0 && finding.count > countBefore ? 'grown' : 'new'
     if (added) return { ...finding, baseline: standing, newCount: added.keys.size, newPlaces: added.places }
@@ -78,8 +79,8 @@ export class Comparison {
     const sampleBefore = this.baseline.pages?.isSample && needsPage(finding.rule) ? this.baseline.pages : undefined
     const goesByCount = !this.log.hasKeysFor(finding) || before.some(({ keys }) => keys === undefined)
     const hasGrown = sampleBefore
-      ? isClearlyMore(finding.count / pages.checked, finding.count, countBefore, sampleBefore.checked)
-      : goesByCount && finding.count > countBefore
+      ? isClearlyMore(count / pages.checked, count, countBefore, sampleBefore.checked)
+      : goesByCount && count > countBefore
     return { ...finding, baseline: hasGrown ? standing : 'known' }
   }
 
@@ -96,8 +97,8 @@ export class Comparison {
   }
 
   /** Whether a file's old fault, perhaps in a new place, now costs more URLs than the site has gained. */
-  private reachesMore({ unit, urlsAtStake }: AuditFinding, before: readonly OldFaults[], listed: number): boolean {
-    const stakes = before.flatMap(({ finding }) => (finding as Partial<AuditFinding>).urlsAtStake ?? [])
+  private reachesMore({ unit, urlsAtStake }: AuditFinding, before: readonly OldFinding[], listed: number): boolean {
+    const stakes = before.flatMap(({ finding }) => finding.urlsAtStake ?? [])
     if (unit === 'URL' || unit === 'page' || stakes.length === 0) return false
     return urlsAtStake - sum(stakes) > Math.max(0, listed - (this.baseline.urls?.listed ?? 0))
   }
@@ -112,6 +113,11 @@ export class Comparison {
 
 function isAsSevere(severity: Severity, other: Severity): boolean {
   return SEVERITY_ORDER.indexOf(severity) <= SEVERITY_ORDER.indexOf(other)
+}
+
+/** Whether the page had to be read to see the fault. */
+export function isOfPage({ rule, occurrence }: Violation): boolean {
+  return rule.needs === 'page' || occurrence.isInPage === true
 }
 
 function needsPage(rule: string): boolean {

@@ -21,6 +21,8 @@ export class KeyLog {
   /** Every listed URL, while that is needed. */
   readonly listed = new Keys()
   readonly judgedPages = new Keys()
+  /** By rule: the URLs that evidence shows to be free of it. */
+  readonly cleared = new Map<string, Keys>()
   private readonly faults = {
     error: new Map<string, Keys>(),
     warning: new Map<string, Keys>(),
@@ -47,6 +49,11 @@ export class KeyLog {
 
   addPage({ url, verdict }: PageResult): void {
     if (verdict) this.judgedPages.push(this.maker.ofUrl(url))
+  }
+
+  addCleared(rule: string, loc: string): void {
+    if (!this.cleared.has(rule)) this.cleared.set(rule, new Keys())
+    this.cleared.get(rule)?.push(this.maker.ofUrl(loc))
   }
 
   /** Gives the fault's key. One that stands for many URLs at once has none. */

@@ -57,6 +57,10 @@ export class Keys {
     return this.values[index] as number
   }
 
+  [Symbol.iterator](): Iterator<number> {
+    return this.values.subarray(0, this.size).values()
+  }
+
   has(key: number): boolean {
     return this.indexOf(key) >= 0
   }
@@ -99,7 +103,7 @@ export class Keys {
     return keys
   }
 
-  private sort(): void {
+  sort(): void {
     if (!this.isSorted) this.values.subarray(0, this.size).sort()
     this.isSorted = true
   }

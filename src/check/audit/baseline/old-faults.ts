@@ -1,35 +1,69 @@
-import type { Finding, Place } from '../../../model/finding.ts'
+import type { Place } from '../../../model/finding.ts'
+import type { AuditFinding, Coverage } from '../report.ts'
 import { nameOf } from './key-log.ts'
-import { type KeyMaker, Keys } from './keys.ts'
+import { KeyMaker, Keys } from './keys.ts'
 import type { Baseline } from './load.ts'
 
-/** One finding of the baseline, and which of its faults have been met again. */
-export class OldFaults {
-  /** Undefined when the baseline cannot say what each fault was about. */
+/** What the audit that saw a fault had to go by. Only an audit of that kind can show that the fault is gone. */
+export interface AuditKind {
+  readonly isFolder?: boolean
+  readonly coverage?: Coverage
+}
+
+/** Earlier faults of one rule and severity, from a report or from a project. */
+export interface OldFinding {
+  readonly finding: Omit<AuditFinding, 'urlsAtStake'> & Partial<AuditFinding>
+  /** Undefined when the source cannot say what each fault was about. */
   readonly keys: Keys | undefined
-  /** The places that the baseline names. */
-  readonly places: { readonly place: Place; readonly key: number }[]
+  readonly seenBy: AuditKind
+  /** Whether it took their pages to see them. A report does not say. */
+  readonly isInPage?: boolean
+  /** For a fault that shows only beside another page: that page's key, by its own. */
+  readonly otherPages?: ReadonlyMap<number, number>
+  /** The places of some of these faults. */
+  placesOf(keys: Keys): Place[]
+}
+
+export function oldFindingsOf(baseline: Baseline, origin: string): OldFinding[] {
+  const { target, coverage, fingerprints } = baseline
+  const maker = keyMakerOf(baseline, origin)
+  const seenBy = { isFolder: target === undefined ? undefined : !/^https?:/i.test(target), coverage }
+  return baseline.findings.map((finding) => {
+    const places = Array.isArray(finding.places)
+      ? finding.places.filter((place) => typeof place?.file === 'string')
+      : []
+    const keyOf = (place: Place): number => maker.ofPlace(place, finding.unit ?? 'URL')
+    const stored = fingerprints?.faults?.[nameOf(finding)]
+    const keys = typeof stored === 'string' ? Keys.decode(stored) : new Keys()
+    // A report of 0.1.0 has no keys, but a small finding names all its places, unless it cut a long URL short.
+    if (stored === undefined) for (const place of places) if (!isCut(place)) keys.push(keyOf(place))
+    return {
+      finding: { ...finding, places },
+      keys: keys.size === finding.count ? keys : undefined,
+      seenBy,
+      placesOf: (wanted) => places.filter((place) => wanted.has(keyOf(place))),
+    }
+  })
+}
+
+/** Makes keys for the baseline's URLs, which may be on another origin. */
+export function keyMakerOf({ site }: Baseline, origin: string): KeyMaker {
+  return new KeyMaker(URL.parse(site ?? '')?.origin ?? origin)
+}
+
+/** Which faults of an old finding have been met again. One URL or file may have several. */
+export class OldFaults {
   /** For the first place of each key, how often it has been met. */
   private readonly met: Uint32Array
 
   constructor(
-    readonly finding: Finding,
-    { fingerprints }: Baseline,
-    maker: KeyMaker,
+    readonly old: OldFinding,
+    readonly keys = old.keys,
   ) {
-    const places = Array.isArray(finding.places)
-      ? finding.places.filter((place) => typeof place?.file === 'string')
-      : []
-    const stored = fingerprints?.faults?.[nameOf(finding)]
-    const keys = typeof stored === 'string' ? Keys.decode(stored) : new Keys()
-    this.places = places.map((place) => ({ place, key: maker.ofPlace(place, finding.unit ?? 'URL') }))
-    // A report of 0.1.0 has no keys, but a small finding names all its places, unless it cut a long URL short.
-    if (stored === undefined) for (const { place, key } of this.places) if (!isCut(place)) keys.push(key)
-    this.keys = keys.size === finding.count ? keys : undefined
-    this.met = new Uint32Array(this.keys?.size ?? 0)
+    this.met = new Uint32Array(keys?.size ?? 0)
   }
 
-  /** Whether the baseline has this fault, once more than it has been met so far. */
+  /** Whether this fault is among them, once more than it has been met so far. */
   claim(key: number): boolean {
     const first = this.keys?.indexOf(key) ?? -1
     if (first < 0) return false
@@ -41,6 +75,7 @@ export class OldFaults {
 
   /** The keys that were not met again. */
   *gone(): Generator<number> {
+    this.keys?.sort()
     let first = 0
     for (let index = 0; this.keys && index < this.keys.size; index++) {
       const key = this.keys.at(index)

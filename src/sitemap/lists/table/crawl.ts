@@ -14,7 +14,8 @@ const TELLING_CODE = /^(?:30[1278]|40[134]|410|429|50[234])$/
 const FEWEST_CODES = 10
 const DIRECTIVES = /^(?:(?:no)?(?:index|follow)|all|none|max-[\w-]+:\s*\S+)(?:$|\s*,)/i
 const UNPUBLISHED = /^(?:(?:auto-)?draft|private|trash|future|scheduled|unpublished)$/i
-const RECORD_WORDS = /^(?:written|duplicate|excluded|invalid|confirmed|unchecked|at-risk|dropped|unlisted|dead|other)$/
+const RECORD_WORDS =
+  /^(?:written|duplicate|excluded|invalid|confirmed|unchecked|at-risk|dropped|unlisted|dead|other|delisted)$/
 // Spreadsheets translate FALSE, and PostgreSQL writes `f`.
 const NOT_INDEXABLE = /^(?:no|nicht|nein|fals|faux|0|[fn]$)/i
 

@@ -1,0 +1,116 @@
+import { DAY_MS, formatMoment } from '../../model/date.ts'
+import { type Effect, type Finding, type Place, worseEffect } from '../../model/finding.ts'
+import { parseUrl } from '../../model/url.ts'
+import { findRule, traitsOf } from '../../rules/all-rules.ts'
+import { RULE_IDS } from '../../rules/ids.ts'
+import { at } from '../../rules/rule.ts'
+import type { Violation } from '../../rules/verdict.ts'
+import { Accounts } from '../audit/accounts.ts'
+import { nameOf } from '../audit/baseline/key-log.ts'
+import { type KeyMaker, Keys } from '../audit/baseline/keys.ts'
+import type { OldFaults } from '../audit/baseline/old-faults.ts'
+import type { CheckedSite } from '../audit/check-site.ts'
+import type { AuditFinding } from '../audit/report.ts'
+import type { FaultTables, StoredFault, StoredFinding } from './fault-tables.ts'
+
+const MOST_PLACES = 5
+/** Logs and exports may never name a URL again, so what they showed cannot wait for ever to be checked. */
+const EVIDENCE_LASTS_MS = 90 * DAY_MS
+
+/** The faults that earlier audits saw, and that this one did not check again. They stand until one does. */
+export class OpenFaults {
+  /** Their ids in the project. */
+  readonly ids = { faults: new Keys(), counted: [] as number[] }
+  /** Of the faults of single URLs. */
+  private readonly urlKeys = new Keys()
+  /** By name: this audit's findings, and these faults with them. */
+  private readonly findings: Map<string, AuditFinding>
+  private readonly files = new Map<string, Set<string>>()
+
+  constructor(
+    private readonly tables: FaultTables,
+    open: readonly OldFaults[],
+    private readonly site: CheckedSite,
+  ) {
+    this.findings = new Map(site.findings.map((finding) => [nameOf(finding), structuredClone(finding)]))
+    const unclaimed = new Map(open.map((faults) => [faults.old, faults]))
+    for (const [old, stored] of tables.counted) {
+      if (!unclaimed.has(old) || !this.lasts(stored)) continue
+      const { count, effect, places } = stored.finding
+      this.ids.counted.push(stored.id)
+      this.count(stored, count, effect, places)
+    }
+    for (const { id, key, effect, place, of, old } of open.length > 0 ? tables.all() : []) {
+      if (!unclaimed.get(old)?.claim(key) || !this.lasts(of)) continue
+      this.ids.faults.push(id)
+      if (isOfUrls(of.finding)) this.urlKeys.push(key)
+      this.count(of, 1, effect, [place])
+    }
+  }
+
+  /** The site with these faults in its findings, its counts and its entries. Call it once: it adds to the record. */
+  addToSite(maker: KeyMaker): CheckedSite {
+    const { site, urlKeys, ids } = this
+    if (ids.faults.size + ids.counted.length === 0) return site
+    const { files, record, join, unlisted, pages } = site
+    for (const { loc, number } of urlKeys.size > 0 ? record.entries(files) : []) {
+      // A fault of a page is keyed by the URL's one spelling, however it is listed.
+      const keys = [...new Set([loc, parseUrl(loc)?.href ?? loc])].map((url) => maker.ofUrl(url))
+      const faults = keys.filter((key) => urlKeys.has(key)).flatMap((key) => this.tables.withKey(key))
+      const open = faults.filter(({ id, of }) => ids.faults.has(id) && isOfUrls(of.finding))
+      record.addFaults(number, { violations: open.map(violationOf) })
+    }
+    const accounts = new Accounts(files, record, join, unlisted.results)
+    return { ...site, accounts, findings: accounts.ranked([...this.findings.values()], pages.counts) }
+  }
+
+  /** A rule that this release lacks can never be checked again. */
+  private lasts({ finding: { rule }, seenAt }: StoredFinding): boolean {
+    const { needs } = traitsOf(rule)
+    const isOfEvidence = needs === 'evidence' || needs === 'unlisted-pages'
+    return RULE_IDS.includes(rule) && !(isOfEvidence && this.site.startedAt - seenAt > EVIDENCE_LASTS_MS)
+  }
+
+  private count(stored: StoredFinding, count: number, effect: Effect, places: readonly Place[]): void {
+    const { rule, severity, basis, unit, message, fix } = stored.finding
+    const name = nameOf(stored.finding)
+    const finding = this.findings.get(name) ?? {
+      rule,
+      severity,
+      effect,
+      basis,
+      count: 0,
+      unit,
+      files: 0,
+      message,
+      fix,
+      places: [],
+      urlsAtStake: 0,
+    }
+    const files = this.files.get(name) ?? new Set(this.tables.filesOf(name))
+    this.findings.set(name, finding)
+    this.files.set(name, files)
+    for (const place of places) {
+      files.add(place.file)
+      if (finding.places.length < MOST_PLACES) finding.places.push({ ...place, detail: detailOf(place, stored) })
+    }
+    finding.count += count
+    finding.notRechecked = (finding.notRechecked ?? 0) + count
+    finding.effect = worseEffect(finding.effect, effect)
+    finding.files = files.size
+  }
+}
+
+function isOfUrls({ unit }: Finding): boolean {
+  return unit === 'URL' || unit === 'page'
+}
+
+function violationOf({ of, effect, place }: StoredFault): Violation {
+  const { rule, severity } = of.finding
+  return { rule: findRule(rule), severity, effect, subject: at(place), occurrence: { detail: detailOf(place, of) } }
+}
+
+function detailOf({ detail }: Place, { seenAt }: StoredFinding): string {
+  const seen = `seen on ${formatMoment(seenAt).slice(0, 10)}, and not checked since`
+  return detail ? `${detail}; ${seen}` : seen
+}
