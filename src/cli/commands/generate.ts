@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander'
 import type { Config } from '../../config/config.ts'
 import { DataError, messageOf, UsageError } from '../../model/errors.ts'
+import { parseSite } from '../../model/site.ts'
 import { countOf, printable } from '../../model/text.ts'
 import type { GenerateOptions } from '../../write/generate/options.ts'
 import type { GenerateReport } from '../../write/generate/report.ts'
@@ -31,11 +32,11 @@ export function addGenerate(program: Command): void {
     .description('write a sitemap from lists, built HTML or a config')
     .argument(
       '[input...]',
-      'a list file, a folder of built HTML, a site URL to crawl, an existing sitemap, or - for stdin',
+      "a list file, a folder of built HTML, a site URL to crawl, an audit's record, an existing sitemap, or - for stdin",
     )
     .option(
       '--out <dir>',
-      'the folder or s3://bucket/prefix that is served at the site (default: the input, if that is one folder)',
+      "the folder or s3://bucket/prefix that is served at the site (default: the input, if that is one folder; sitemap-HOST for a site URL or an audit's record)",
     )
     .option('--files-url <url>', 'where the output is served, if that is not the site')
     .option('--urls-per-file <n>', 'the most URLs in one file (default: 50,000)', wholeNumber)
@@ -68,7 +69,8 @@ async function run(inputs: string[], { config: configFile, format, ...more }: Fl
   const inputFlags = { cleanUrls, render, skip, allowHost, header, userAgent, timeout, rate }
   const { generate } = await import('../../write/generate/generate.ts')
   const { GenerateError } = await import('../../write/generate/report.ts')
-  const options = { ...(await withInputs(await configOf({ config: configFile }), inputs, inputFlags)), ...flags }
+  const config = await withInputs(await configOf({ config: configFile }), inputs, inputFlags)
+  const options = await withDefaults({ ...config, ...flags }, inputs)
   const progress = createProgressLine()
   const stop = stopOnSignals()
   stopOnStrayFailures(stop)
@@ -134,6 +136,19 @@ async function withInputs(config: Config | undefined, inputs: readonly string[],
   const { site: _, ...target } = targetOptionsOf(flags)
   const source = fromInputs(inputs, { ...target, cleanUrls, render: flags.render, skip: flags.skip })
   return { ...settings, site: settings.site ?? url?.replace(/(?<=\/\/)[^/]*@/, ''), out, source }
+}
+
+/** A site URL or an audit's record is enough for a run. */
+async function withDefaults(options: GenerateOptions, inputs: readonly string[]): Promise<GenerateOptions> {
+  const { isUrl, siteOfRecord } = await import('../../write/sources/inputs.ts')
+  if (options.site !== undefined && options.out !== undefined) return options
+  const recorded = await siteOfRecord(inputs, options.encoding)
+  if (!recorded && !inputs.some(isUrl)) return options
+  if (options.site === undefined)
+    writeHint(`note: The site is ${printable(recorded ?? '')}, by the record. To name another, pass --site.`)
+  const site = options.site ?? recorded
+  const { defaultOut } = await import('../../write/generate/options.ts')
+  return { ...options, site, out: options.out ?? defaultOut(parseSite(site), options.index) }
 }
 
 async function print(report: GenerateReport, format: Flags['format'], out?: string): Promise<void> {

@@ -1,8 +1,13 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import * as v from 'valibot'
 import type { Config } from '../../config/config.ts'
 import { callback, configError, flag, sentencesOf } from '../../config/values.ts'
 import { UsageError } from '../../model/errors.ts'
+import { isFile, unlessAbsent } from '../../model/paths.ts'
+import { hostInNames, type Site } from '../../model/site.ts'
 import { areChangesAccepted } from '../../rules/tree-counts.ts'
+import { findFileMark } from '../../sitemap/formats/marks.ts'
 import type { GenerateRow } from '../../sitemap/record/rows.ts'
 
 export interface Progress {
@@ -46,6 +51,17 @@ export function splitOptions(options: GenerateOptions): [Config, RunOptions] {
   const { issues } = v.safeParse(runSchema, { only, dryRun, acceptChanges, record, onUrl, onProgress })
   if (issues) throw configError(sentencesOf(issues, 'options'))
   return [config, { only, dryRun, acceptChanges: areChangesAccepted(acceptChanges), signal, record, onUrl, onProgress }]
+}
+
+/** A folder named after the site, for a run that names none. It must be new, empty, or from an earlier such run. */
+export function defaultOut(site: Site, index = 'sitemap.xml'): string {
+  const out = `sitemap-${hostInNames(site)}`
+  const path = join(out, index)
+  const isOwn = isFile(path) && findFileMark(readFileSync(path, 'latin1')) !== undefined
+  if (isOwn || (!isFile(out) && !unlessAbsent(() => readdirSync(out))?.length)) return out
+  throw new UsageError(`The sitemap would go into ${out}, which exists and was not written by Mapwright.`, {
+    hints: [{ option: 'out', purpose: 'name the folder' }],
+  })
 }
 
 export function checkOut(out: string | undefined, { dryRun }: RunOptions): void {

@@ -19,6 +19,7 @@ const ENDINGS = {
 const BLANK_OR_COMMENT = /^\s*(?:$|#|```)/
 const JSON_START = /^\s*(?:\{|\[\s*(?:$|["{[\]]))/
 
+type ListContext = Pick<SourceContext, 'encoding' | 'signal' | 'note'>
 type Format = keyof typeof ENDINGS
 
 const isDelimiter = (value: unknown): boolean =>
@@ -117,14 +118,16 @@ export function isSitemapName(path: string): boolean {
   return ENDINGS.sitemap.includes(endingOf(path))
 }
 
-/** Reads only the start of the file. */
-export async function isAuditRecord(path: string, context: SourceContext): Promise<boolean> {
+/** The first rows of an audit's record. Empty for any other file. */
+export async function firstAuditRows(path: string, context: ListContext): Promise<RecordItem['auditRow'][]> {
+  if (isSitemapName(path) || !statSync(path, { throwIfNoEntry: false })?.isFile()) return []
   async function* start(list: List): AsyncGenerator<Batch> {
     const format = formatOf(list)
     if (format !== 'sitemap') yield* await itemsOf({ ...list, givesAuditRows: true, note() {} }, format)
   }
-  for await (const batch of withList({ name: path, options: { encoding: context.encoding } }, context, start)) {
-    if (batch.items.length > 0) return holdsAuditRows(batch)
+  for await (const { items } of withList({ name: path, options: { encoding: context.encoding } }, context, start)) {
+    if (items.length > 0)
+      return items.map((item) => (item as Partial<RecordItem> | null)?.auditRow).filter((row) => row !== undefined)
   }
-  return false
+  return []
 }

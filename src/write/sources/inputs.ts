@@ -2,11 +2,13 @@ import { statSync } from 'node:fs'
 import { batchSource } from '../../model/batch-source.ts'
 import type { Entry } from '../../model/entry.ts'
 import { DataError, UsageError } from '../../model/errors.ts'
+import { byFrequency } from '../../model/groups.ts'
 import { masked } from '../../model/secrets.ts'
 import type { Source, SourceContext } from '../../model/source.ts'
+import { parseUrl } from '../../model/url.ts'
 import { patternsOn } from '../pipeline/exclusions.ts'
 import type { CrawlOptions } from './crawl/crawl.ts'
-import { fromFile, fromStream, isAuditRecord, isSitemapName } from './file.ts'
+import { firstAuditRows, fromFile, fromStream, isSitemapName, mayBeList } from './file.ts'
 import type { HtmlOptions } from './html.ts'
 
 export function isFolder(path: string): boolean {
@@ -61,9 +63,25 @@ export function fromInputs(inputs: readonly string[], options: InputOptions = {}
 /** Beside an audit's record, a sitemap is the one to repair. Read as an input, it would bring back what is left out. */
 async function sitemapsBesideRecord(inputs: readonly string[], context: SourceContext): Promise<string[]> {
   const sitemaps = inputs.filter(isSitemapName)
-  const lists = inputs.filter((input) => !isSitemapName(input) && statSync(input, { throwIfNoEntry: false })?.isFile())
-  for (const list of sitemaps.length > 0 ? lists : []) if (await isAuditRecord(list, context)) return sitemaps
+  for (const input of sitemaps.length > 0 ? inputs : [])
+    if ((await firstAuditRows(input, context)).length > 0) return sitemaps
   return []
+}
+
+/** The origin on which most URLs of an audit's record end. Undefined when no input is a record with full URLs. */
+export async function siteOfRecord(
+  inputs: readonly string[],
+  encoding: string | undefined,
+): Promise<string | undefined> {
+  const context = { encoding, signal: new AbortController().signal, note() {} }
+  for (const input of inputs.filter(mayBeList)) {
+    // A failure comes again when the list is read.
+    const rows = await firstAuditRows(input, context).catch(() => [])
+    const [origin] =
+      byFrequency(rows.flatMap(({ loc = '', finalurl }) => parseUrl(finalurl || loc)?.origin ?? []))[0] ?? []
+    if (origin) return origin
+  }
+  return undefined
 }
 
 function readerOf(sitemaps: readonly string[], context: SourceContext): SourceContext['readOldSitemap'] {

@@ -6,6 +6,7 @@ import { type Batch, excluded, isItemMark, type SourceContext, sitesOf, unreadab
 import { countOf, quote } from '../../model/text.ts'
 import { isInFolder, parseUrl } from '../../model/url.ts'
 import { traitsOf } from '../../rules/all-rules.ts'
+import { overviewsAmong } from '../../site/pages/overviews.ts'
 import { pageKeyOf } from '../../site/pages/urls.ts'
 import type { RecordItem } from '../../sitemap/lists/list.ts'
 import { isAuditVerdict, recordWord } from '../../sitemap/lists/names.ts'
@@ -134,13 +135,18 @@ function decideAll(rows: readonly Row[], context: SourceContext): Decision[] {
   const trustsFolder = listed.filter(({ asks }) => asks.includes('no-file')).length * 2 < listed.length
   const isOnSite = (href: string): boolean => sitesOf(context).some(({ url }) => isInFolder(href, url))
   const byUrl = new Map(rows.toReversed().map((row) => [row.url, row]))
+  const overviews = overviewsAmong(
+    rows.flatMap(({ url, verdict }) => (verdict === 'unlisted' ? url : [])),
+    context.site.url,
+    (url) => LISTED.includes(byUrl.get(url)?.verdict ?? ''),
+  )
 
   /** `isTarget`: a URL that has a canonical of its own is no sound target. */
   function decide(row: Row, isTarget = false): Decision {
     const { url, verdict, asks, status, cells } = row
     const [finalUrl, canonical] = [cells.finalurl, cells.canonical].map((text) => parseUrl(text ?? '')?.href)
     if (verdict === '') return KEEP
-    if (verdict === 'unlisted') return decideUnlisted(row, canonical)
+    if (verdict === 'unlisted') return decideUnlisted(row, canonical, overviews.has(url))
     if (!LISTED.includes(verdict)) return { action: 'leave-out', reason: verdict }
     if (!parseUrl(url) && url[0] !== '/') return { action: 'leave-out', reason: 'not-a-url' }
     if (asks.includes('blocked')) return { action: 'leave-out', reason: 'robots' }
@@ -163,8 +169,10 @@ function decideAll(rows: readonly Row[], context: SourceContext): Decision[] {
   return rows.map((row) => decide(row))
 }
 
-function decideUnlisted({ url, status, cells }: Row, canonical: string | undefined): Decision {
+function decideUnlisted({ url, status, cells }: Row, canonical: string | undefined, isOverview: boolean): Decision {
   if (status !== 200) return { action: 'leave-out', reason: 'not-read' }
+  // A shop's category may well be a page that people search for.
+  if (isOverview && !(Number(cells.clicks) > 0)) return { action: 'leave-out', reason: 'overview' }
   const isPublic =
     Number(cells.inlinks) > 0 || cells.depth || Number(cells.impressions) > 0 || /true/i.test(cells.indexed ?? '')
   if (Number(cells.crawls) > 0 && !isPublic) return { action: 'leave-out', reason: 'only-in-logs' }

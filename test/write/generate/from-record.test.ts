@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { audit, diff, fromFile, generate } from '../../../src/index.ts'
 import { fromInputs } from '../../../src/write/sources/inputs.ts'
 import { dated, liveSite, page, redirect, SITE as SHOP, url, urlset } from '../../check/audit/support.ts'
+import { cli } from '../../support/cli.ts'
 import { locsIn, readText, tempFolder } from '../../support/files.ts'
 import { linksIn, SITE, write } from '../../support/writing.ts'
 
@@ -85,6 +86,40 @@ test('when in doubt a URL stays, and none is added', async () => {
   expect(report.excluded).toEqual({ 'only-in-logs': 1, 'not-read': 1 })
   expect(xml).toContain('<priority>0.3<')
   expect(report.notes.join()).toContain('1 URL stays')
+})
+
+test('pagination and tags are not added, unless they had clicks', async () => {
+  const unlisted = ['/story', '/news/p2', '/news/p3', '/news/p4', '/tag/red/']
+  const rows = [
+    'loc,verdict,status,inlinks,clicks',
+    `${SITE}/,confirmed,200,1,`,
+    `${SITE}/category/shoes/,unlisted,200,1,12`,
+    ...unlisted.map((path) => `${SITE}${path},unlisted,200,1,`),
+  ]
+  const { locs, report } = await write({ source: fromFile(fileOf('urls.csv', rows.join('\n'))) })
+  expect([locs, report.excluded]).toEqual([
+    ['/', '/category/shoes/', '/story'].map((path) => SITE + path),
+    { overview: 4 },
+  ])
+})
+
+test('a record or a site URL alone is enough for the command, which writes over no other file', async () => {
+  const record = `loc,verdict,status\nhttps://old.dev/a,dropped,404\n${SHOP}/a,confirmed,200\n${SHOP}/b,confirmed,200\n`
+  const cwd = tempFolder({ 'urls.csv': record })
+  for (const _ of ['new', 'again'])
+    expect((await cli(['generate', 'urls.csv'], { cwd })).stdout).toContain('in the folder sitemap-shop.dev')
+  expect(locsIn(readText(join(cwd, 'sitemap-shop.dev')))).toEqual([`${SHOP}/a`, `${SHOP}/b`])
+
+  const { origin } = await liveSite(() => ({ '/': text('home') }))
+  const out = `sitemap-${new URL(origin).host.replace(':', '_')}`
+  await cli(['generate', origin], { cwd })
+  expect(locsIn(readText(join(cwd, out)))).toEqual([`${origin}/`])
+  const taken = tempFolder({ [`${out}/sitemap.xml`]: 'mine' })
+  expect(await cli(['generate', origin], { cwd: taken })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--out'),
+  })
+  expect(readText(join(taken, out))).toBe('mine')
 })
 
 test('hreflang links and media are lost with a note, or kept from the old sitemap however it is given', async () => {
