@@ -21,6 +21,6 @@ export const ALL_RULES: readonly Rule[] = Object.values(RULES_BY_SUBJECT).flat()
 export const MOVE_RULES: readonly Rule[] = RULE_IDS_BY_SUBJECT.Moves.map(findRule)
 
 /** A saved report may name a rule that this release lacks. That one has no traits, and its id for a title. */
-export function traitsOf(id: string): RuleTraits & Pick<Rule, 'plain' | 'effect'> {
+export function traitsOf(id: string): RuleTraits & Pick<Rule, 'plain' | 'effect' | 'unit'> {
   return RULES_BY_ID.get(id) ?? { plain: { title: id, harm: '', todo: '' } }
 }

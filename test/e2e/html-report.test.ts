@@ -8,6 +8,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { BROWSERS, settled } from '../../bench/support/browsers.js'
 import { VARIED_SITE, writeVariedSite } from '../../bench/support/varied-site.js'
 import { audit, HtmlReport } from '../../src/index.ts'
+import { eventfulEvidence, eventfulShop } from '../report/eventful-shop.ts'
 import { liveShop, liveShopLog } from '../report/live-shop.ts'
 import { HOSTILE_TEXTS, hostileFiles, index, SITE, shopFiles, urlset } from '../report/shop.ts'
 import { cli } from '../support/cli.ts'
@@ -17,7 +18,16 @@ import { serveRoutes } from '../support/server.ts'
 const DESKTOP = { width: 1280, height: 720 }
 const PHONE = { width: 375, height: 667 }
 /** 647 guides are at risk, and 163 search pages are dropped. */
-const shop = () => auditFiles(shopFiles(0.05))
+const shop = once(() => auditFiles(shopFiles(0.05)))
+
+/** Audits for the first test that asks. Each test gets its own copy of the page. */
+function once(makeReport) {
+  let made
+  return async () => {
+    made ??= await makeReport().then((each) => ({ ...each, page: readFileSync(each.path) }))
+    return { ...made, path: join(tempFolder({ 'report.html': made.page }), 'report.html') }
+  }
+}
 
 /** Gives the page's path, and the record of the same audit. */
 async function runAudit(...args) {
@@ -40,6 +50,21 @@ async function auditLiveShop() {
   return { ...(await runAudit(...args, '--baseline', join(folder, 'baseline.json'))), origin, requests }
 }
 
+/** The same with Search Console, many files, and URLs that were mended, delisted and lost. */
+const eventful = once(async () => {
+  const routes = {}
+  const { origin } = await serveRoutes(routes)
+  const folder = tempFolder(eventfulEvidence(origin))
+  const args = [origin, '--crawl', '--pages', 'all']
+  Object.assign(routes, eventfulShop(origin, { isEarlier: true }))
+  await cli(['audit', ...args, '--output', join(folder, 'baseline.json')])
+  for (const path in routes) delete routes[path]
+  Object.assign(routes, eventfulShop(origin))
+  args.push('--logs', join(folder, 'access.log'), '--baseline', join(folder, 'baseline.json'))
+  for (const name of ['performance', 'indexing']) args.push('--search-console', join(folder, name))
+  return { ...(await runAudit(...args)), origin }
+})
+
 const rowsOf = (csv) => parse(csv, { columns: true, bom: true })
 const sortedLines = (csv) => csv.split('\r\n').sort()
 
@@ -55,6 +80,11 @@ const shownUrls = (page) => texts(page, '#table tbody th')
 async function click(page, selector) {
   await page.click(selector)
   await settled(page)
+}
+
+/** Clicks the number that reads so. */
+async function follow(page, selector, words) {
+  await click(page, `${selector} a[href^="#urls"]::-p-text(${words})`)
 }
 
 async function choose(page, name, value) {
@@ -100,7 +130,7 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
   })
 
   /** The test fails if the page makes a request, logs anything, throws or opens a dialog. */
-  async function open({ path }, { viewport = DESKTOP, prepare, waits = true } = {}) {
+  async function open({ path }, { viewport = DESKTOP, prepare, waits = true, hash = '' } = {}) {
     const page = await browser.newPage()
     const url = pathToFileURL(path).href
     const trouble = []
@@ -118,7 +148,7 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
     })
     await page.setViewport(viewport)
     await prepare?.(page)
-    await page.goto(url, { timeout: 300_000 })
+    await page.goto(url + hash, { timeout: 300_000 })
     if (waits) await settled(page)
     return page
   }
@@ -158,10 +188,10 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
       'Pages that Google is forbidden to visit 163 URLs are dropped.',
     )
     await search(page, 'left from before')
-    await click(page, '#loc-blocked [data-show]')
+    await click(page, '#loc-blocked a.button')
     expect(await shownUrls(page)).toEqual(Array.from({ length: 163 }, (_, number) => `/search/${number}`))
-    await click(page, '#loc-out-of-scope [data-show]')
-    for (let turns = 0; turns < 4; turns++) await page.click('#next')
+    await click(page, '#loc-out-of-scope a.button')
+    for (let turns = 0; turns < 4; turns++) await click(page, '#pager [data-turn="1"]')
     expect([await text(page, '#range'), (await shownUrls(page)).at(-1)]).toEqual(['601 to 647 of 647', '/guides/646'])
     const expected = rowsOf(made.record).filter(({ rules }) => rules === 'loc-blocked')
     expect(rowsOf(await download(page, '#loc-blocked [data-save]'))).toEqual(expected)
@@ -258,9 +288,9 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
     expect(await shownUrls(page)).toEqual(['/search/16', '/search/160', '/search/161', '/search/162'])
     const saved = rowsOf(await download(page, '#download'))
     expect(saved.map(({ loc }) => loc.slice(SITE.length))).toEqual(await shownUrls(page))
-    await click(page, '.buckets [data-verdict=at-risk]')
+    await follow(page, '.buckets', '647')
     expect(await text(page, '#count')).toBe('647 of 3,923 URLs')
-    await click(page, '#files [data-file$="pages-0.xml"]')
+    await click(page, '#files [href$="pages-0.xml"].count')
     expect(await text(page, '#count')).toBe('12 of 3,923 URLs')
   })
 
@@ -279,15 +309,15 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
       'Bingbot 10 fetches, at most 1 a day',
     ])
     const [added, fixed] = await texts(page, '#changes .card')
-    expect(added).toContain('Pages that ask to be kept out of search 8 pages')
+    expect(added).toContain('Pages that ask to be kept out of search 8 URLs')
     expect(added).not.toContain('forward')
-    expect(fixed).toContain('Pages that show an error 3 pages')
-    await click(page, '#changes [data-change=fixed]')
+    expect(fixed).toContain('Pages that show an error 3 URLs')
+    await follow(page, '#changes', '3 URLs')
     expect(await shownUrls(page)).toEqual(['/guides/0', '/guides/1', '/guides/2'])
-    await click(page, '#changes [data-change=new]')
+    await follow(page, '#changes', '8 URLs')
     expect(await text(page, '#count')).toBe('8 of 63 URLs')
     // One rule, with a warning and a note: each card has its own URLs.
-    await click(page, '#page-unlisted [data-show]')
+    await click(page, '#page-unlisted a.button')
     expect(await shownUrls(page)).toEqual(['/sale'])
     expect(await search(page, '/sale')).toMatch(/^Not listed .*The site has this page/)
     expect(await search(page, '/products/8')).toMatch(/^At risk .*Forwards to \S+\/products\/9 .*Google visits 22/)
@@ -301,16 +331,177 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
     expect(made.requests).toEqual([])
   })
 
-  test('a finding, the search and a row open by keyboard alone', async () => {
+  test('every number of URLs leads to as many rows', async () => {
+    const page = await open(await eventful())
+    const { numbers, loose } = await page.evaluate(async () => {
+      const numbers = new Map()
+      for (const link of document.querySelectorAll('main [href^="#urls?"]')) {
+        const [said] = /\d[\d,]*/.exec(link.textContent.replace('Show the URL', '1')) ?? []
+        const key = `${said} ${link.hash}`
+        if (!said || link.closest('#results') || numbers.has(key)) continue
+        link.click()
+        while (document.getElementById('results').ariaBusy === 'true') await new Promise((go) => setTimeout(go))
+        const [shown] = document.getElementById('count').textContent.split(' ')
+        numbers.set(key, { said, shown, address: link.hash, part: link.closest('section').id })
+      }
+      // What is left of the page once the links are gone, and the parts that count other things than rows.
+      const rest = document.querySelector('main').cloneNode(true)
+      const others = 'a, .explorer, .technical, .fix, .places, .fetches, .period, tbody th, .path, #scope'
+      for (const each of rest.querySelectorAll(others)) each.remove()
+      const words = rest.innerHTML.replace(/<[^>]*>/g, ' ').replace(/\/\S*/g, '')
+      const loose = words.match(/(?<![\d.,-])[1-9][\d,]*(?![\d.,%-])(?: +[\w]+){0,2}/g)
+      return { numbers: [...numbers.values()], loose }
+    })
+    expect(numbers.filter(({ said, shown }) => said !== shown)).toEqual([])
+    expect(new Set(numbers.map(({ part }) => part))).toEqual(
+      new Set(['summary', 'changes', 'findings', 'unlisted', 'evidence', 'urls', 'files', 'dates']),
+    )
+    const filters = new Set(numbers.flatMap(({ address }) => [...new URLSearchParams(address.slice(6)).keys()]))
+    expect([...filters].sort().join(' ')).toBe('change dates faults file finding funnel order reason section verdict')
+    const otherUnits = /^\S+ +(?:clicks?|(?:more )?(?:files?|sections?)|days|lines|B|KiB|[A-Z]\w+ \d{4})\b/
+    expect(loose.filter((words) => !otherUnits.test(words))).toEqual([
+      // The baseline's, which keeps no list of URLs, and the link that is gone.
+      ...['44 URLs listed', '3 faulty URLs', '1 URL'],
+      // The lines of the two exports.
+      ...['6 URLs shown', '3 listed', '2 URLs not', '2 listed'],
+    ])
+  })
+
+  test('the funnel, the baseline and lost traffic lead to the right URLs', async () => {
+    const made = await eventful()
+    const page = await open(made)
+    const paths = (rows) => rows.map(({ loc }) => decodeURI(loc.slice(made.origin.length)) || '/').sort()
+    await follow(page, '.funnel', 'lost here')
+    const lost = rowsOf(made.record).filter(({ lostAt }) => lostAt === 'crawled')
+    expect([lost.length, paths(rowsOf(await download(page, '#download')))]).toEqual([16, paths(lost)])
+    await follow(page, '#summary h2', '3 URLs')
+    expect(await shownUrls(page)).toEqual(['/old/1', '/old/0', '/products/2'])
+    expect(await text(page, '#table tbody tr')).toMatch(/^\/old\/1 Dead .* had 900 clicks, and answers 404/)
+    expect(await text(page, '#unlisted')).toContain('Dead 3 URLs had 1,020 clicks')
+    await click(page, '#clear')
+    await choose(page, 'finding', 'page-broken fixed')
+    expect((await shownUrls(page)).sort()).toEqual(['/guides/0', '/guides/1'])
+    await choose(page, 'finding', 'page-broken error')
+    expect(await shownUrls(page)).toEqual(['/guides/2', '/guides/3'])
+    expect(await text(page, '#summary .lead')).toContain('3 faults fixed')
+    expect((await texts(page, '#changes .card'))[1]).toBe(
+      'Fixed Pages that show an error 2 URLs Links that lead to no page 1 URL: /typo',
+    )
+    expect(await search(page, '/products/8')).toContain("Server's answer 301, and 200 after forwarding")
+    expect(await text(page, '.fetches')).toMatch(/\/old\/\* 50 [\d.]+% 50 wasted.*404 Missing or refused 50/)
+  })
+
+  test('the address holds the view, for Back, a reload and a shared link', async () => {
+    const made = await shop()
+    const page = await open(made)
+    const viewOf = async (page) => [
+      await text(page, '#range'),
+      ...(await page.$$eval('[name=verdict], [name=words]', (all) => all.map(({ value }) => value))),
+    ]
+    await choose(page, 'verdict', 'at-risk')
+    await page.type('[name=words]', 's/1')
+    await settled(page)
+    await click(page, '[data-turn="1"]')
+    const turned = ['21 to 40 of 111', 's/1', 'at-risk']
+    expect(await viewOf(page)).toEqual(turned)
+    const hash = await page.evaluate(() => location.hash)
+    await page.reload()
+    await settled(page)
+    expect(await viewOf(page)).toEqual(turned)
+    for (const earlier of [
+      ['1 to 20 of 111', 's/1', 'at-risk'],
+      ['1 to 20 of 647', '', 'at-risk'],
+      ['1 to 20 of 3,923', '', ''],
+    ]) {
+      await page.evaluate(() => history.back())
+      await expect.poll(() => viewOf(page), { timeout: 30_000 }).toEqual(earlier)
+    }
+    const shared = await open(made, { hash })
+    expect(await viewOf(shared)).toEqual(turned)
+    expect(Math.abs(await shared.$eval('#urls', (part) => part.getBoundingClientRect().top))).toBeLessThan(50)
+    await shared.evaluate(() => location.assign('#urls?verdict=dropped&page=99&rows=x&other'))
+    await expect.poll(() => viewOf(shared), { timeout: 30_000 }).toEqual(['161 to 163 of 163', '', 'dropped'])
+  })
+
+  test('a row and its CSV say which link is wrong, for any URL of a finding', async () => {
+    const numbers = [0, 1, 2, 3, 4, 5, 6]
+    const canonicals = (number) => [`${SITE}/p${number}.html`, `${SITE}/other-${number}`]
+    const pageOf = (number) =>
+      `<title>${number}</title>${canonicals(number)
+        .map((url) => `<link rel="canonical" href="${url}">`)
+        .join('')}<p>Page ${number}`
+    const sitemap = urlset(numbers.map((number) => `${SITE}/p${number}.html`))
+      .replace('<urlset', '<urlset xmlns:xhtml="http://www.w3.org/1999/xhtml"')
+      .replace(/<loc>(.*?p(\d).*?)<\/loc>/g, '$&<xhtml:link rel="alternate" hreflang="en_$2" href="$1"/>')
+    const pages = Object.fromEntries(numbers.map((number) => [`p${number}.html`, pageOf(number)]))
+    const page = await open(await auditFiles({ 'sitemap.xml': sitemap, ...pages }))
+    const answer = await search(page, '/p5.html')
+    for (const said of [answer, await text(page, '#table'), rowsOf(await download(page, '#download'))[0].details]) {
+      for (const part of ['"en_5"', ...canonicals(5)]) expect(said).toContain(part)
+    }
+  })
+
+  test('a harmless fault of a file marks the file, and none of its URLs', async () => {
+    const page = await open(await eventful())
+    const title = 'The main sitemap does not say when its files changed'
+    await page.$$eval('details', (all) => all.map((details) => details.toggleAttribute('open', true)))
+    const marked = (await texts(page, '#files .name')).filter((name) => name.includes(title))
+    expect(marked.map((name) => name.split(' ')[0])).toEqual([4, 5, 6, 7, 8].map((number) => `/city-${number}.xml`))
+    expect(await texts(page, '#index-lastmod-missing :is(.labels b, .actions)')).toEqual(['5 files'])
+    await follow(page, '.buckets', 'something to fix')
+    expect(await shownUrls(page)).not.toContain('/東京/4')
+    expect(await search(page, '/東京/4')).toContain(`harmless to the URL: ${title}`)
+    expect(await text(page, '#table')).not.toContain(title)
+  })
+
+  test('hosts and paths are found and shown in their own letters', async () => {
+    const [site, tokyo] = ['https://xn--r8jz45g.jp', encodeURI('/東京/')]
+    const folder = tempFolder({
+      'sitemap.xml': index([`${site}${tokyo}a.xml`]),
+      '東京/a.xml': urlset([site + tokyo, `${site}${tokyo}a`, `${site}/outside`]),
+    })
+    const page = await open(await runAudit(folder, '--site', site))
+    for (const typed of ['例え.jp/東京/', 'https://例え.jp/東京/', `xn--r8jz45g.jp${tokyo}`]) {
+      expect(await search(page, typed)).toMatch(/^Not checked https:\/\/例え\.jp\/東京\/ /)
+      expect(await shownUrls(page)).toEqual(['/東京/', '/東京/a'])
+    }
+    expect(await page.title()).toBe('Sitemap audit of 例え.jp')
+    expect(await text(page, 'body')).not.toMatch(/xn--|%E6/)
+  })
+
+  test("the funnel's tables fit a phone, even with millions", async () => {
+    const page = await open(await eventful(), { viewport: { width: 390, height: 800 } })
+    const misfits = await page.$$eval('#evidence .number', (cells) => {
+      for (const cell of cells) cell.closest('details').open = true
+      for (const cell of cells.filter(({ tagName }) => tagName === 'TD')) cell.textContent = '1,000,000'
+      const right = (element) => Math.round(element.getBoundingClientRect().right)
+      return cells.filter((cell) => cell.scrollWidth > cell.clientWidth || right(cell) > right(cell.closest('details')))
+        .length
+    })
+    expect([misfits, (await texts(page, '#evidence thead'))[0]]).toEqual([
+      0,
+      'File Listed Linked Crawled Indexed Clicked',
+    ])
+  })
+
+  test('a finding, the pages of its URLs, the search and a row open by keyboard alone', async () => {
     const page = await open(await shop())
     async function tabTo(selector) {
-      for (let presses = 0; presses < 12 && !(await page.$(`${selector}:focus`)); presses++) {
+      for (let presses = 0; presses < 14 && !(await page.$(`${selector}:focus`)); presses++) {
         await page.keyboard.press('Tab')
       }
       expect(await page.$eval(`${selector}:focus`, (control) => getComputedStyle(control).outlineStyle)).toBe('solid')
     }
-    await tabTo('.cause [data-show]')
+    await tabTo('.cause a.button')
     await page.keyboard.press('Enter')
+    await settled(page)
+    await tabTo('[data-turn="1"]')
+    for (const range of ['201 to 400 of 647', '401 to 600 of 647', '601 to 647 of 647', '601 to 647 of 647']) {
+      await page.keyboard.press('Enter')
+      await settled(page)
+      expect(await text(page, '#range')).toBe(range)
+    }
+    await page.focus('#urls')
     await tabTo('[name=words]')
     await page.keyboard.type('646\n')
     await settled(page)
@@ -359,7 +550,7 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
     expect(await search(first, '/about/3')).toMatch(/^Not found .*had no room for/)
     const second = await open(tight)
     expect(await text(second, '#urls .notice')).toContain('312 URLs with a finding did not fit')
-    expect(await text(second, '.cause [data-show]')).toContain('Show 337 of the 647 URLs')
+    expect(await text(second, '.cause a.button')).toContain('Show 337 of the 647 URLs')
     expect(rowsOf(await download(second, '#download')).length).toBe(500)
   })
 
@@ -396,7 +587,7 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
       return document.getElementById('results').ariaBusy
     })
     expect(wasBusyAtTimer).toBe('true')
-    await click(page, '#loc-blocked [data-show]')
+    await click(page, '#loc-blocked a.button')
     expect(await text(page, '#count')).toBe(`${blocked.toLocaleString('en')} of 1,000,000 URLs`)
   })
 
@@ -407,7 +598,7 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
     ['dark', 390, 'rgb(15, 18, 24)'],
   ])('it is accessible in %s at %i px', async (value, width, background) => {
     const prepare = (page) => page.emulateMediaFeatures([{ name: 'prefers-color-scheme', value }])
-    const page = await open(await auditLiveShop(), { viewport: { width, height: 800 }, prepare })
+    const page = await open(await eventful(), { viewport: { width, height: 800 }, prepare })
     expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe(background)
     await search(page, '/guides/1')
     await page.click('[data-row]')
@@ -431,18 +622,20 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
       const rows = await texts(page, '.name .path')
       expect([rows.length, ...rows.slice(-2)]).toEqual([12, '/part-449.xml', '51 other files'])
       expect(await text(page, '#urls')).toContain('needs scripts')
-      expect(await texts(page, 'button, input, select, .button')).toEqual([])
+      expect(await texts(page, 'button, input, select, .button, [href^="#urls"]')).toEqual([])
+      expect(await text(page, '.buckets')).toMatch(/^449 URLS LISTED/)
     },
   )
 
   chromiumTest('on paper it is light, has no controls, and has the table only once that is filtered', async () => {
     const prepare = (page) => page.emulateMediaType('print')
-    const page = await open(await auditLiveShop(), { viewport: { width: 700, height: 1000 }, prepare })
+    const page = await open(await eventful(), { viewport: { width: 700, height: 1000 }, prepare })
     expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe('rgb(255, 255, 255)')
     expect(await texts(page, 'nav, button, input, select, .button')).toEqual([])
     expect(await text(page, '#evidence .numbers')).toContain('/guides.xml')
     expect(await page.$eval('#summary', (summary) => summary.getBoundingClientRect().bottom)).toBeLessThan(1000)
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(700)
+    expect(await text(page, '.fetches')).toContain('/old/*')
     await search(page, 'sale')
     expect(await shownUrls(page)).toEqual(['/sale'])
   })

@@ -1,8 +1,10 @@
+import { domainToASCII, domainToUnicode } from 'node:url'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { GOOGLEBOT } from '../../examples/three-locales/crawler-log.js'
 import { audit, HtmlReport } from '../../src/index.ts'
 import { libraryWording, reword, rewordReport, withHints, withoutHints } from '../../src/model/hint.ts'
+import { inLetters } from '../../src/report/html/letters.ts'
 import { Block, packBlock } from '../../src/report/html/row-blocks.ts'
 import { ALL_RULES } from '../../src/rules/all-rules.ts'
 import { cli } from '../support/cli.ts'
@@ -53,8 +55,10 @@ test.each([
   if (logs) options.logs = tempFolder({ 'access.log': logs.join('') })
   const page = new HtmlReport()
   const text = page.render(await audit(tempFolder(files), { site: SITE, ...options, baseline, onUrl: page.add }))
-  expect(/id="summary" class="card (\w+)".*?<h2[^>]*>(.*?)<\/h2>/.exec(text).slice(1)).toEqual([tone, headline])
-  expect(/class="cause">.*?href="#(.*?)"/.exec(text)?.[1]).toBe(cause)
+  expect(
+    /id="summary" class="card (\w+)".*?<h2[^>]*>(.*?)<\/h2>/.exec(text.replace(/<\/?a\b[^>]*>/g, '')).slice(1),
+  ).toEqual([tone, headline])
+  expect(/class="cause">.*?<h3><a href="#(.*?)"/.exec(text)?.[1]).toBe(cause)
   if (cause === 'lastmod-implausible')
     expect(text).toContain('<div class="bar"><i class="warned" style="flex:3"></i></div>')
 })
@@ -88,6 +92,19 @@ test('a limit that the page cannot keep is refused', () => {
   expect(() => new HtmlReport({ maxUrls: 2e6 })).toThrow('from 1 to 1,000,000')
 })
 
+test('a host shows in the letters that Node decodes it to, and what is no such host stays as it is', () => {
+  const label = fc.string({ unit: fc.constantFrom(...'ab1-öéñ例え東京한글дя😀'), minLength: 1, maxLength: 12 })
+  fc.assert(
+    fc.property(label, label, (first, second) => {
+      const host = domainToASCII(`${first}.${second}.com`)
+      expect(inLetters(`see https://${host}/`)).toBe(`see https://${domainToUnicode(host)}/`)
+    }),
+    { seed: 1, numRuns: 500 },
+  )
+  const others = 'https://xn--99999999999a.xn--a.xn--abc-.xn--9/xn--r8jz45g/%20%E2%80%AE is not %C3%B6'
+  expect(inLetters(others)).toBe(others)
+})
+
 test('any rows come back from a block as they went in', () => {
   const piece = fc.constantFrom('/', '-', 'ab', 'beef12', '2025', '%C3%B6', '"', '\\', '\u0001', '\n', '\ud800', '/a')
   const text = fc
@@ -98,7 +115,7 @@ test('any rows come back from a block as they went in', () => {
     fc.property(fc.array(fc.record(cells, { requiredKeys: ['loc'] })), (given) => {
       const rows = given.map((row) => ({ ...row, verdict: 'dropped', finalUrl: `${SITE}${row.loc}/` }))
       const json = packBlock({ rows, states: rows.map(() => 0), files: rows.map(() => -1) })
-      const tables = { states: [{ verdict: 'dropped' }], files: [] }
+      const tables = { states: [{ cells: { verdict: 'dropped' } }], files: [] }
       const block = new Block(json, tables, rows.length)
       expect(rows.map((_, index) => block.rowAt(index))).toEqual(rows)
     }),

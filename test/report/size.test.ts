@@ -45,7 +45,7 @@ test.each([
   expect(page).toContain('>/49999.xml<')
   for (const { id } of ALL_RULES) expect(page).toContain(`<code>${id}</code>`)
   expect(page).not.toContain('`')
-  const [, ...shares] = [...page.matchAll(/class="share"><span>([\d,]+) URL/g)]
+  const [, ...shares] = [...page.matchAll(/class="share"><span><a [^>]*>([\d,]+) URL/g)]
   expect(shares.reduce((sum, [, count]) => sum + Number(count.replaceAll(',', '')), 0)).toBe(1_000_000)
   expect(auditMarkdown(report).length).toBeLessThan(65_536)
 })

@@ -1,7 +1,8 @@
-import type { AuditReport } from '../../check/audit/report.ts'
+import type { AuditReport, LastmodHistogram } from '../../check/audit/report.ts'
 import { monthNumber } from '../../model/date.ts'
 import { sum } from '../../model/sum.ts'
-import { countOf, formatNumber } from '../../model/text.ts'
+import { counted } from '../view/phrase.ts'
+import { LISTED } from '../view/url-filter.ts'
 import { html, type Markup, section, spoken } from './markup.ts'
 
 const MONTH_NAMES = 'January February March April May June July August September October November December'.split(' ')
@@ -19,6 +20,8 @@ interface Bin {
   readonly startsYear?: boolean
   readonly kind: 'dated' | 'earlier' | 'future'
   urls: number
+  /** Those of its months that have URLs, oldest first. */
+  readonly months: string[]
 }
 
 export function dayOf(moment: string): string {
@@ -30,26 +33,31 @@ export function dates({ lastmod, auditedAt }: AuditReport): Markup {
   const title = 'When pages last changed'
   const dated = totalOf(lastmod.months)
   if (dated === 0) return section('dates', title, 'The sitemap gives no valid date for any URL.', false)
-  const bins = binsOf(
-    lastmod.months.map(({ month, urls }) => ({ month: monthNumber(month), urls })),
-    monthNumber(auditedAt),
-  )
+  const bins = binsOf(lastmod.months, monthNumber(auditedAt))
   const tallest = Math.max(...bins.map(({ urls }) => urls))
   const bars = bins.map(
-    ({ label, year, startsYear, kind, urls }) => html`<li class="${kind}" style="--size:${(urls / tallest).toFixed(3)}">
+    ({
+      label,
+      year,
+      startsYear,
+      kind,
+      urls,
+      months,
+    }) => html`<li class="${kind}" style="--size:${(urls / tallest).toFixed(3)}">
       <span class="period">${label} ${year !== undefined && html`<span class="${startsYear ? 'year' : 'year again'}">${year}</span>`}</span>
-      <span class="column">${urls > 0 && html`<i></i>`}<b>${urls > 0 ? formatNumber(urls) : spoken('0')}</b></span>
+      <span class="column">${urls > 0 && html`<i></i>`}<b>${urls > 0 ? counted(urls, { dates: `${months[0]}..${months.at(-1)}` }) : spoken('0')}</b></span>
     </li>`,
   )
   const { undated } = lastmod
-  const without = `${countOf(undated, 'URL')} ${undated === 1 ? 'has' : 'have'} none.`
-  const lead = `URLs by the date that the sitemap gives. ${undated > 0 ? without : 'Every URL has one.'}`
+  const without = html`${counted(undated, { ...LISTED, dates: 'none' }, 'URL')} ${undated === 1 ? 'has' : 'have'} none.`
+  const lead = html`URLs by the date that the sitemap gives. ${undated > 0 ? without : 'Every URL has one.'}`
   const size = tallest >= 100_000 ? 'wide' : 'narrow'
   return section('dates', title, lead, html`<ol class="card histogram ${size}">${bars}</ol>`)
 }
 
 /** A bar for each month up to the audit's, or for each year when the dates reach far back. */
-function binsOf(months: readonly { month: number; urls: number }[], now: number): Bin[] {
+function binsOf(given: LastmodHistogram['months'], now: number): Bin[] {
+  const months = given.map(({ month, urls }) => ({ name: month, month: monthNumber(month), urls }))
   const old = months.filter(({ month }) => month <= now - MOST_MONTHS)
   const step = totalOf(old) > totalOf(months) * MOST_EARLIER ? 12 : 1
   const last = Math.floor(now / step)
@@ -62,7 +70,7 @@ function binsOf(months: readonly { month: number; urls: number }[], now: number)
   const first = last - length + 1
   const bins = Array.from({ length }, (_, index): Bin => {
     const period = first + index
-    if (step === 12) return { label: String(period), kind: 'dated', urls: 0 }
+    if (step === 12) return { label: String(period), kind: 'dated', urls: 0, months: [] }
     const label = MONTH_NAMES[period % 12]?.slice(0, 3) ?? ''
     return {
       label,
@@ -70,13 +78,15 @@ function binsOf(months: readonly { month: number; urls: number }[], now: number)
       startsYear: index === 0 || period % 12 === 0,
       kind: 'dated',
       urls: 0,
+      months: [],
     }
   })
-  const earlier: Bin = { label: 'Earlier', kind: 'earlier', urls: 0 }
-  const future: Bin = { label: 'Future', kind: 'future', urls: 0 }
-  for (const { month, urls } of months) {
+  const earlier: Bin = { label: 'Earlier', kind: 'earlier', urls: 0, months: [] }
+  const future: Bin = { label: 'Future', kind: 'future', urls: 0, months: [] }
+  for (const { name, month, urls } of months) {
     const bin = month > now ? future : (bins[Math.floor(month / step) - first] ?? earlier)
     bin.urls += urls
+    bin.months.push(name)
   }
   return [earlier, ...bins, future].filter(({ kind, urls }) => kind === 'dated' || urls > 0)
 }

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto'
 import { shorten } from '../../model/text.ts'
+import { inLetters } from './letters.ts'
 import { type Content, html, Markup } from './markup.ts'
 import { STYLES } from './styles.ts'
 
 export function siteName(site: string): string {
-  return shorten(site.replace(/^https:\/\/|\/$/g, ''))
+  return shorten(inLetters(site).replace(/^https:\/\/|\/$/g, ''))
 }
 
 /** A page in the reports' style. `script` is the text of the only script that `body` may run. */

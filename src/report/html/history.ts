@@ -3,8 +3,7 @@ import type { Direction, HistoryReport } from '../../check/history/report.ts'
 import { countOf } from '../../model/text.ts'
 import { type AuditLine, type HistoryView, historyView, type SiteView } from '../view/history.ts'
 import { siteName, wholePage } from './document.ts'
-import { numbers } from './evidence.ts'
-import { type Content, html, type Markup, section } from './markup.ts'
+import { type Content, html, type Markup, numbers, section } from './markup.ts'
 import { trendCharts } from './trend.ts'
 
 const MOST_CHANGES = 20

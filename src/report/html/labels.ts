@@ -1,4 +1,5 @@
 import type { AuditRow, EvidenceColumns, UrlVerdict } from '../../sitemap/record/rows.ts'
+import type { Standing } from '../view/url-filter.ts'
 
 /** The worst first. */
 export const VERDICTS: Record<UrlVerdict, { name: string; ofOne: string }> = {
@@ -13,6 +14,19 @@ export const VERDICTS: Record<UrlVerdict, { name: string; ofOne: string }> = {
     name: 'Other',
     ofOne: 'Links or Google know this address. It is not listed, and no fault was found in that.',
   },
+}
+
+/** For a step of the funnel, such as `crawled`. */
+export function standingName(step: string, standing: Standing): string {
+  const names: Record<Standing, string> = {
+    reached: step,
+    missed: `not ${step}`,
+    lost: `lost at "${step}"`,
+    despite: `${step}, but missed an earlier step`,
+    known: `known whether ${step}`,
+    unknown: `not known whether ${step}`,
+  }
+  return String(names[standing]).replace(/^./, (letter) => letter.toUpperCase())
 }
 
 /** The record's columns that a row's details show. */

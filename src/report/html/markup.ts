@@ -1,14 +1,15 @@
 import { printable, shorten } from '../../model/text.ts'
-import { decodePath } from '../../model/url-encoding.ts'
 import { shortUrl } from '../format.ts'
-import { Phrase } from '../view/phrase.ts'
+import { Phrase, UrlCount } from '../view/phrase.ts'
+import { addressOf } from './address.ts'
+import { inLetters } from './letters.ts'
 
 /** HTML that is safe as it stands. */
 export class Markup {
   constructor(readonly text: string) {}
 }
 
-export type Content = Markup | Phrase | string | number | false | undefined | readonly Content[]
+export type Content = Markup | Phrase | UrlCount | string | number | false | undefined | readonly Content[]
 
 const LONGEST_LINK = 1000
 
@@ -19,7 +20,10 @@ export function html(parts: TemplateStringsArray, ...values: Content[]): Markup 
 
 function render(content: Content): string {
   if (content instanceof Markup) return content.text
-  if (content instanceof Phrase) return render(String(content))
+  if (content instanceof Phrase) return render(content.parts)
+  // The page's script makes a link of it, since only that can show the URLs.
+  if (content instanceof UrlCount)
+    return html`<a class="count" data-href="${addressOf(content.filter)}">${content.text}</a>`.text
   if (typeof content === 'object') return content.map(render).join('')
   if (content === false || content === undefined) return ''
   return printable(String(content)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`)
@@ -33,10 +37,8 @@ export function link(url: string, label = url): Markup {
   return isPlain && isWhole ? html`<a href="${url}" rel="noreferrer">${text}</a>` : html`<span>${text}</span>`
 }
 
-/** Letters of any alphabet are shown as such. What is encoded of ASCII stays so, since that may be the fault. */
 export function urlText(url: string): string {
-  const letters = (run: string): string => (/[\p{C}\p{Z}]/u.test(decodePath(run)) ? run : decodePath(run))
-  return shorten(url.replace(/(?:%[89a-f][0-9a-f])+/gi, letters), 300)
+  return shorten(inLetters(url), 300)
 }
 
 /** A URL of the site without its origin. A lone slash would mean nothing to the reader. */
@@ -53,6 +55,21 @@ export function prose(text: string): Content {
 /** For screen readers alone. */
 export function spoken(text: string): Markup {
   return html`<span class="spoken">${text}</span>`
+}
+
+/** The parts of one bar, by their classes. */
+export function segments(counts: Record<string, number>): Content {
+  return Object.entries(counts).map(([kind, count]) => count > 0 && html`<i class="${kind}" style="flex:${count}"></i>`)
+}
+
+/** A table whose rows are each a name and its numbers. */
+export function numbers([first, ...headings]: string[], rows: Content[][]): Markup {
+  const line = ([name, ...cells]: Content[]): Markup =>
+    html`<tr><th scope="row">${name}</th>${cells.map((cell) => html`<td class="number">${cell}</td>`)}</tr>`
+  return html`<div class="numbers" role="group" aria-label="Numbers by ${first}" tabindex="0"><table>
+    <thead><tr><th scope="col">${first}</th>${headings.map((name) => html`<th scope="col" class="number">${name}</th>`)}</tr></thead>
+    <tbody>${rows.map(line)}</tbody>
+  </table></div>`
 }
 
 export function section(id: string, title: string, lead: Content, body: Content): Markup {

@@ -5,14 +5,16 @@ import { packageFile } from '../../model/package.ts'
 import { formatNumber } from '../../model/text.ts'
 import type { AuditRow } from '../../sitemap/record/rows.ts'
 import { type AuditView, auditView } from '../view/audit.ts'
+import { changes } from './changes.ts'
 import { dates, dayOf } from './dates.ts'
 import { siteName, wholePage } from './document.ts'
 import { evidence, forClient } from './evidence.ts'
 import { files } from './files.ts'
-import { changes, findings } from './findings.ts'
+import { findings } from './findings.ts'
 import { html, Markup, section } from './markup.ts'
 import { MOST_ROWS, type PackedRows, RowPacker } from './row-packer.ts'
 import { summary } from './summary.ts'
+import { unlisted } from './unlisted.ts'
 import { rowData, urls } from './urls.ts'
 
 /** Beside the rows. */
@@ -80,8 +82,8 @@ function body(view: AuditView, rows: PackedRows, detail: (typeof DETAIL_LEVELS)[
       </nav>
     </header>
     <main>
-      ${summary(view, rows)}${changes(view, rows)}${findings(view, rows, detail.places)}${evidence(view)}
-      ${hasRows && urls(view, rows)}${files(view, detail.files, hasRows)}${dates(view)}${scope(view)}
+      ${summary(view, rows)}${changes(view, rows)}${findings(view, rows, detail.places)}${unlisted(rows)}${evidence(view)}
+      ${hasRows && urls(view, rows)}${files(view, detail.files)}${dates(view)}${scope(view)}
     </main>
     <footer>
       Made with Mapwright, which predicts from documented rules what search engines do with a sitemap. Whether to show a page is each search engine's own choice.

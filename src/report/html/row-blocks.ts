@@ -1,14 +1,11 @@
 // How rows travel inside the page. Both ends are here, so this file uses no API of Node or of a browser.
 
-import type { Effect, PlainWords, Severity } from '../../model/finding.ts'
+import type { AuditedFile } from '../../check/audit/report.ts'
+import type { PlainWords } from '../../model/finding.ts'
 import type { AuditRow } from '../../sitemap/record/rows.ts'
+import { type RowState, STATE_COLUMNS } from './row-state.ts'
 
 export const ROWS_PER_BLOCK = 8192
-
-/** What many rows have in common. Only a row that comes straight from `audit` tells its faults' severities. */
-export interface RowState extends Pick<AuditRow, 'verdict' | 'rules' | 'newRules' | 'fixedRules'> {
-  readonly touches: readonly { rule: string; severity?: Severity; effect?: Effect }[]
-}
 
 /** The tables that the blocks refer to by position. */
 export interface RowTables {
@@ -19,6 +16,8 @@ export interface RowTables {
 /** What the page's script reads before the blocks. */
 export interface RowsHead extends RowTables {
   readonly site: string
+  /** All the report's files, each index before those below it. */
+  readonly tree: Pick<AuditedFile, 'url' | 'parent'>[]
   readonly columns: (keyof AuditRow)[]
   readonly rules: Record<string, PlainWords>
   /** How many rows to take from the blocks. */
@@ -46,7 +45,7 @@ interface Columns {
   readonly others: Record<string, Cell[]>
 }
 
-const OWN_COLUMNS = new Set(['loc', 'verdict', 'rules', 'newRules', 'fixedRules', 'file', 'line'])
+const OWN_COLUMNS = new Set(['loc', 'file', 'line', ...STATE_COLUMNS])
 
 export function packBlock({ states, files, rows }: BlockRows): string {
   const columns: Columns = { states, files, lines: [], locs: [], others: {} }
@@ -91,23 +90,17 @@ export class Block {
     return this.tables.states[this.states[index] as number] as RowState
   }
 
-  /** 0 where the row has none. */
-  numberAt(index: number, column: string): number {
-    return Number(this.others[column]?.[index] ?? 0)
+  /** Of a column that is not the state's, nor the URL, its file or its line. */
+  cellAt(index: number, column: string): Cell | undefined {
+    return this.others[column]?.[index] ?? undefined
   }
 
   rowAt(index: number): AuditRow {
-    const { verdict, rules, newRules, fixedRules } = this.stateAt(index)
     const loc = this.locs[index] as string
     const file = this.tables.files[this.files[index] as number]
     const line = this.lines[index] || undefined
     const others: Record<string, unknown> = {}
-    for (const name in this.others) others[name] = this.others[name]?.[index] ?? undefined
-    return { loc: loc || undefined, verdict, rules, file, line, newRules, fixedRules, ...others }
+    for (const name in this.others) others[name] = this.cellAt(index, name)
+    return { loc: loc || undefined, ...this.stateAt(index).cells, file, line, ...others }
   }
-}
-
-/** Whether a row belongs to a finding. With no severity, any finding of the rule will do. */
-export function isTouchedBy({ touches }: RowState, rule: string, severity?: string): boolean {
-  return touches.some((touch) => touch.rule === rule && (!severity || (touch.severity ?? severity) === severity))
 }

@@ -1,8 +1,12 @@
 import { deflateSync } from 'node:zlib'
 import { Faults } from '../../check/audit/faults.ts'
+import { sum } from '../../model/sum.ts'
 import { withoutPassword } from '../../model/text.ts'
+import { traitsOf } from '../../rules/all-rules.ts'
 import type { AuditRow } from '../../sitemap/record/rows.ts'
-import { type BlockRows, packBlock, ROWS_PER_BLOCK, type RowState, type RowTables } from './row-blocks.ts'
+import type { UrlFilter } from '../view/url-filter.ts'
+import { type BlockRows, packBlock, ROWS_PER_BLOCK, type RowTables } from './row-blocks.ts'
+import { fits, type RowState } from './row-state.ts'
 
 /** What a browser can hold and search with ease. */
 export const MOST_ROWS = 1_000_000
@@ -24,11 +28,15 @@ interface RankBuffer {
   characters: number
 }
 
-/** How many rows have a state, and how many of them the page holds. */
-export interface StateCount {
-  readonly state: RowState
+/** How many rows there are, how many of them the page holds, and the clicks of them all. */
+interface RowCount {
   all: number
   kept: number
+  clicks: number
+}
+
+interface StateCount extends RowCount {
+  readonly state: RowState
 }
 
 export interface PackedRows extends RowTables {
@@ -41,7 +49,7 @@ export interface PackedRows extends RowTables {
 /** Compresses rows as they come, and puts the worst first, so that a limit cuts off the sound ones. */
 export class RowPacker {
   private readonly buffers: RankBuffer[] = []
-  private readonly states = new Map<string, { number: number; rank: number; state: RowState; all: number }>()
+  private readonly states = new Map<string, StateCount & { number: number; rank: number }>()
   private readonly files = new Map<string, number>()
   private readonly columns = new Set<string>()
 
@@ -65,7 +73,7 @@ export class RowPacker {
   }
 
   finish(): PackedRows {
-    const counts = [...this.states.values()].map(({ state, all }) => ({ state, all, kept: 0 }))
+    const counts = [...this.states.values()].map((count) => ({ ...count }))
     const blocks: string[] = []
     let [rows, characters] = [0, 0]
     for (const block of this.buffers.flatMap((buffer) => this.close(buffer))) {
@@ -79,17 +87,18 @@ export class RowPacker {
     return { ...tables, blocks, counts, columns: [...this.columns] }
   }
 
-  private count({ verdict, rules, newRules, fixedRules }: AuditRow): { number: number; rank: number } {
+  private count(row: AuditRow): { number: number; rank: number } {
+    const { verdict, rules, newRules, fixedRules, reached, missed, clicks = 0 } = row
     const faults = rules && Faults.ofRules(rules)
-    const key = `${verdict} ${faults?.id ?? rules} ${newRules} ${fixedRules}`
+    const key = `${verdict} ${faults?.id ?? rules} ${newRules} ${fixedRules} ${reached} ${missed}`
     let known = this.states.get(key)
     if (!known) {
-      const touches = faults?.touches ?? rules?.map((rule) => ({ rule })) ?? []
-      const state = { verdict, rules, newRules, fixedRules, touches }
-      known = { number: this.states.size, rank: rankOf(state), state, all: 0 }
+      const state = stateOf(row, faults)
+      known = { number: this.states.size, rank: rankOf(state), state, all: 0, kept: 0, clicks: 0 }
       this.states.set(key, known)
     }
     known.all++
+    known.clicks += clicks
     return known
   }
 
@@ -108,15 +117,32 @@ export function compressed(text: string): string {
   return deflateSync(text).toString('base64')
 }
 
-/** An error or a warning touches the row. */
-export function needsAttention({ touches }: RowState): boolean {
-  return touches.some(({ severity }) => severity !== 'info')
+/** For a filter that the rows' states decide. */
+export function countRows({ counts }: PackedRows, filter: UrlFilter): RowCount {
+  const passed = counts.filter(({ state }) => fits(state, filter))
+  const total = (name: keyof RowCount): number => sum(passed.map((count) => count[name]))
+  return { all: total('all'), kept: total('kept'), clicks: total('clicks') }
+}
+
+function stateOf(row: AuditRow, faults: Faults | undefined): RowState {
+  const { verdict, rules, newRules, fixedRules, lostAt, reached, missed } = row
+  return {
+    cells: { verdict, rules, newRules, fixedRules, lostAt, reached, missed },
+    touches: (faults?.touches ?? rules?.map((rule) => ({ rule })) ?? []).filter(concernsUrl),
+    fixes: fixedRules?.filter((rule) => concernsUrl({ rule })) ?? [],
+  }
+}
+
+/** A harmless fault of a file marks the file, and none of its URLs. */
+function concernsUrl({ rule, effect }: RowState['touches'][number]): boolean {
+  const { unit = 'URL', effect: usualEffect = 'none' } = traitsOf(rule)
+  return unit === 'URL' || unit === 'page' || (effect ?? usualEffect) !== 'none'
 }
 
 function rankOf(state: RowState): number {
-  const { verdict, touches, fixedRules } = state
-  const tests = [verdict === 'dropped', verdict === 'at-risk', needsAttention(state), touches.length > 0, fixedRules]
-  return [...tests, true].findIndex(Boolean)
+  const { cells, touches, fixes } = state
+  const isWorst = ['dropped', 'at-risk'].map((verdict) => cells.verdict === verdict)
+  return [...isWorst, fits(state, { faults: 'to-fix' }), touches.length > 0, fixes.length > 0, true].indexOf(true)
 }
 
 function emptyBlock(): RankBuffer['open'] {

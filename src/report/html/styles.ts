@@ -23,7 +23,10 @@ body {
   overflow-wrap: anywhere; -webkit-text-size-adjust: 100%;
   -webkit-print-color-adjust: exact; print-color-adjust: exact;
 }
-a { color: var(--accent); text-underline-offset: .2em }
+a:where([href]) { color: var(--accent); text-underline-offset: .2em }
+a.count { color: inherit; text-decoration-color: var(--accent); text-decoration-thickness: 1px; overflow-wrap: normal }
+a.count[href]:hover { color: var(--accent) }
+h2 .count { text-decoration-color: var(--neutral) }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; border-radius: 4px }
 section:focus-visible { outline: 0 }
 h2, h3 { text-wrap: pretty }
@@ -42,7 +45,7 @@ header p, .lead, .aside, footer { color: var(--muted) }
 nav { display: flex; flex-wrap: wrap; justify-content: end; gap: 0 1.125rem }
 nav a { padding: .25rem 0 }
 nav a, .path a, .places a, h3 a { text-decoration: none }
-a:hover { text-decoration: underline }
+a[href]:hover { text-decoration: underline }
 section { margin-top: 2.75rem }
 [id] { scroll-margin-top: 1rem }
 footer { margin-top: 2.75rem; padding-top: 1.25rem; border-top: 1px solid var(--line); font-size: .8125rem }
@@ -107,7 +110,9 @@ i.unknown { background: repeating-linear-gradient(135deg, var(--neutral) 0 1px, 
 .whole dl { grid-template-columns: repeat(auto-fit, minmax(min(100%, 22rem), 1fr)) }
 .buckets dl div { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: baseline }
 .buckets dt { font-weight: 600 }
-.buckets dt a { color: inherit; text-decoration-color: var(--neutral) }
+.figure .count, .bars .count, .numbers .count, .histogram .count, .name small a { display: inline-block; min-width: 1.5rem; min-height: 1.5rem }
+.figure { text-align: end }
+.bars small .count { min-height: 0; padding-block: .25rem }
 .swatch { display: inline-block; width: .75rem; height: .75rem; margin-right: .5rem; border-radius: 3px }
 .figure b { margin-left: .375rem; font-size: 1.1875rem; line-height: 1.25 }
 .figure span, .meaning { color: var(--muted); font-size: .8125rem }
@@ -121,7 +126,11 @@ i.unknown { background: repeating-linear-gradient(135deg, var(--neutral) 0 1px, 
 .pair li, .pair p { margin-top: .625rem }
 .pair small { display: block; color: var(--muted) }
 .pair a { display: inline-block; min-height: 1.5rem }
-.pair [data-show] { margin-left: .5rem }
+
+.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 13rem), 1fr)); gap: 1.25rem 2rem; list-style: none }
+.tiles p { margin-block: .375rem .125rem; font-size: .875rem }
+.tiles b { font-size: 1.1875rem }
+.tiles small { display: block; color: var(--muted) }
 
 .finding { display: flex; flex-direction: column; padding-block: 1.25rem 1rem; font-size: .9375rem }
 .finding:target { border-color: var(--accent) }
@@ -134,10 +143,14 @@ i.unknown { background: repeating-linear-gradient(135deg, var(--neutral) 0 1px, 
 .detail { color: var(--muted); font-size: .8125rem }
 .technical { margin-top: 1rem; padding-top: .75rem; border-top: 1px solid var(--line); color: var(--muted); font-size: .8125rem }
 
-.funnel { display: grid; gap: .625rem; margin-bottom: 1.25rem; padding: 0; list-style: none }
-.funnel li { display: grid; grid-template-columns: 15rem 5.5rem 1fr 10rem; align-items: center; gap: .125rem 1rem }
-.funnel li > b { text-align: end }
-.funnel small { display: flex; flex-wrap: wrap; gap: 0 .625rem; color: var(--muted); line-height: 1.25 }
+.bars { display: grid; gap: .625rem; padding: 0; list-style: none }
+.bars li { display: grid; grid-template-columns: 15rem 5.5rem 1fr 11rem; align-items: center; gap: .125rem 1rem }
+.bars li > b { text-align: end }
+.funnel { margin-bottom: 1.25rem }
+.fetches .bars { gap: .25rem; font-size: .875rem }
+.fetches .bar { height: .75rem }
+.fetches h4 { margin: 1rem 0 .25rem; color: var(--muted); font-size: .75rem }
+.bars small { display: flex; flex-wrap: wrap; gap: 0 .625rem; color: var(--muted); line-height: 1.25 }
 #evidence .sentences { margin-bottom: .5rem; font-size: .875rem }
 .numbers { max-height: 26rem; overflow: auto }
 .numbers tbody th { min-width: 8rem }
@@ -175,24 +188,26 @@ figure:first-of-type .columns i { background: var(--column) }
 }
 
 #filter { display: flex; flex-wrap: wrap; gap: .75rem }
-#filter label { display: grid; flex: 1 1 7.5rem; grid-template-columns: minmax(0, 1fr); gap: .25rem; color: var(--muted); font-size: .8125rem; font-weight: 600 }
+#filter label { display: grid; flex: 1 1 13rem; grid-template-columns: minmax(0, 1fr); gap: .25rem; color: var(--muted); font-size: .8125rem; font-weight: 600 }
+#filter label:has(option:only-child) { display: none }
 #filter .words { flex-basis: 100% }
-#filter .finding-menu { flex-grow: 4 }
+#filter select:has(:checked:not([value=""])) { border-color: var(--accent); font-weight: 600 }
 select, input { height: 2.25rem; padding: 0 .5rem; background: var(--card); border: 1px solid var(--neutral); border-radius: 8px; color: var(--text); font-size: .875rem; font-weight: 400; text-overflow: ellipsis }
 input { height: 2.75rem; padding: 0 .75rem; font-size: 1rem }
 ::placeholder { color: var(--muted); opacity: 1 }
 .toolbar { display: flex; flex-wrap: wrap; align-items: center; gap: .5rem .75rem; min-height: 2.25rem; margin-top: 1rem; font-size: .875rem }
 .toolbar p { margin-right: auto }
 #count { font-weight: 600 }
-#clear { padding: .375rem 0; color: var(--accent); text-decoration: underline; text-underline-offset: .2em }
+#clear { padding: .375rem 0 }
+#top-pager { display: flex; gap: .75rem }
 #urls:not(.filtered) #clear { display: none }
 [aria-busy=true] #table { opacity: .5; transition: opacity .1s .2s }
-#table tbody th { width: 40% }
+#table tbody th { width: 30% }
 #table th button { position: relative; min-width: 2.5rem; padding: .125rem 0 .125rem 1rem; color: var(--accent); user-select: text }
 #table th button::before { content: ""; position: absolute; top: .6rem; left: 0; width: .375rem; height: .375rem; border: solid; border-width: 0 1.5px 1.5px 0; rotate: -45deg }
 #table th [aria-expanded=true]::before { rotate: 45deg }
 #table tbody tr > * { padding-block: .375rem }
-.reasons { width: 30%; color: var(--muted); font-size: .8125rem }
+.reasons { width: 36%; font-size: .8125rem }
 .opened td { border: 0 }
 .answer, .opened .facts { padding: 1rem; background: var(--tint); border-radius: 8px; font-size: .875rem }
 .answer { margin-top: 1rem; border: 1px solid var(--line) }
@@ -202,7 +217,7 @@ input { height: 2.75rem; padding: 0 .75rem; font-size: 1rem }
 .answer .notice { margin: 0 }
 .answer ul, .facts ul { display: grid; gap: .375rem; margin-top: .5rem; padding-left: 1.125rem }
 .facts dl { columns: 25rem; margin-top: .75rem }
-.facts dl div { display: grid; grid-template-columns: 9.5rem minmax(0, 1fr); align-items: baseline; min-height: 1.5rem; break-inside: avoid }
+.facts dl div { display: grid; grid-template-columns: 9.5rem minmax(0, 1fr); column-gap: .5rem; align-items: baseline; min-height: 1.5rem; break-inside: avoid }
 .facts dd a { display: inline-block; min-width: 1.5rem; min-height: 1.5rem }
 .facts dt { color: var(--muted) }
 
@@ -214,7 +229,8 @@ input { height: 2.75rem; padding: 0 .75rem; font-size: 1rem }
 .tree > ul > li:first-child > .row { border: 0 }
 .name .path { margin-right: .25rem; font-weight: 600 }
 .name small { display: block }
-.name small span { margin-right: .375rem; white-space: nowrap }
+.name small > a { text-decoration-color: var(--neutral) }
+.name small span { margin-right: .625rem; white-space: nowrap }
 .share { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: baseline; gap: .1875rem }
 .share a, .path a { display: inline-block; min-height: 1.5rem }
 .share small { color: var(--muted) }
@@ -242,8 +258,8 @@ input { height: 2.75rem; padding: 0 .75rem; font-size: 1rem }
 @media screen and (max-width: 54rem) {
   header, .halves, .pair { grid-template-columns: minmax(0, 1fr) }
   nav { justify-content: start }
-  .funnel li { grid-template-columns: 1fr auto }
-  .funnel .bar, .funnel small { grid-column: span 2 }
+  .bars li { grid-template-columns: 1fr auto }
+  .bars .bar, .bars small { grid-column: span 2 }
 }
 @media screen and (max-width: 44rem) {
   body { padding: 1rem .75rem }
@@ -258,8 +274,13 @@ input { height: 2.75rem; padding: 0 .75rem; font-size: 1rem }
   .halves, .whole { margin-top: .75rem; padding-top: .75rem }
   .fix { display: block }
   select { font-size: 1rem }
-  #filter .finding-menu { flex-grow: 1 }
+  #filter label { flex-basis: 7.5rem }
   #range { width: 100% }
+  .numbers { max-height: none }
+  .numbers :is(table, thead, tbody) { display: block }
+  .numbers tr { display: flex; flex-wrap: wrap; padding: .25rem 0; border-top: 1px solid var(--line) }
+  .numbers tr > * { flex: 1 0 3.25rem; padding: 0; border: 0; font-size: .75rem }
+  .numbers tr > :first-child { flex-basis: 100%; font-weight: 600 }
   #pager label { margin-right: auto }
   #table thead, #table td:empty { display: none }
   #table :is(table, tbody) { display: block; margin-top: .5rem }
@@ -280,7 +301,7 @@ input { height: 2.75rem; padding: 0 .75rem; font-size: 1rem }
   body { max-width: none; padding: 0 }
   a { text-decoration: none }
   .intro { grid-column: span 2 }
-  nav, .actions, button.button, #clear, #pager label, .pair [data-show], summary, .screen-only, #urls:not(.filtered) { display: none !important }
+  nav, .actions, button.button, #clear, #pager label, summary, .screen-only, #urls:not(.filtered) { display: none !important }
   ::details-content { content-visibility: visible }
   .numbers { max-height: none; overflow: visible }
   section { margin-top: 2rem }

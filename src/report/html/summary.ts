@@ -1,19 +1,20 @@
 import type { VerdictCounts } from '../../check/audit/report.ts'
-import { countOf, formatNumber } from '../../model/text.ts'
 import { percentOf } from '../format.ts'
 import { type AuditView, BUCKETS } from '../view/audit.ts'
 import type { FindingView } from '../view/finding.ts'
+import { counted, labelled } from '../view/phrase.ts'
+import { LISTED } from '../view/url-filter.ts'
 import { actions, exactFix, extentOf, stake } from './findings.ts'
-import { type Content, html, type Markup, spoken } from './markup.ts'
-import { needsAttention, type PackedRows } from './row-packer.ts'
-import { countRows } from './urls.ts'
+import { inLetters } from './letters.ts'
+import { html, type Markup, segments, spoken } from './markup.ts'
+import { countRows, type PackedRows } from './row-packer.ts'
 
 const LEAST_SHOWN_SHARE = 0.001
 
 /** The first screen: the loss, its main cause and the fix. */
 export function summary(view: AuditView, rows: PackedRows): Markup {
   const { urls, pages, caution, headline, faultsText: faults, changesText, mainFinding: main } = view
-  const sample = view.sampleLines.join(' ')
+  const sample = inLetters(view.sampleLines.join(' '))
   const found = String(headline).startsWith(faults)
     ? html`The <a href="#findings">findings</a> say what to do.`
     : html`The audit found <a href="#findings">${faults}</a>.`
@@ -45,7 +46,7 @@ function cause(finding: FindingView, view: AuditView, rows: PackedRows): Markup 
   const leadsByClicks = finding.clicksAtStake && view.findings.some((other) => other.urlsAtStake > finding.urlsAtStake)
   const role = leadsByClicks ? 'Most clicks at stake' : 'Main cause'
   return html`<div class="cause">
-    <p class="eyebrow">${finding.costsUrls ? role : `First thing to fix · ${extentOf(finding, rows)}`}</p>
+    <p class="eyebrow">${finding.costsUrls ? role : html`First thing to fix · ${extentOf(finding, rows)}`}</p>
     <h3><a href="#${finding.anchor}">${title}</a></h3>
     <p>${harm}</p>${stake(finding)}
     <p class="fix"><b>Fix</b> <span>${todo} <small>For the developer: ${exactFix(finding)}</small></span></p>
@@ -54,33 +55,26 @@ function cause(finding: FindingView, view: AuditView, rows: PackedRows): Markup 
 }
 
 function buckets({ urls }: AuditView, rows: PackedRows): Markup {
-  const warned = (wanted: string): number =>
-    countRows(rows, (state) => state.verdict === wanted && needsAttention(state)).all
+  const toFix = (verdict: string): number => countRows(rows, { verdict, faults: 'to-fix' }).all
   const items = BUCKETS.toReversed().map(({ key, name, meaning }) => {
     const share = urls[key] / urls.listed >= LEAST_SHOWN_SHARE && percentOf(urls[key], urls.listed)
-    const count = key === 'confirmed' || key === 'unchecked' ? warned(key) : 0
-    const some =
-      count === urls[key] && count > 1 ? 'All have' : `${formatNumber(count)} ${count === 1 ? 'has' : 'have'}`
     const verdict = key === 'atRisk' ? 'at-risk' : key
-    const hasRows = countRows(rows, (state) => state.verdict === verdict).kept > 0
-    const label = hasRows ? html`<a href="#urls" data-show data-verdict="${verdict}">${name}</a>` : name
+    const count = key === 'confirmed' || key === 'unchecked' ? toFix(verdict) : 0
+    const some = labelled(count, { verdict, faults: 'to-fix' }, `${count === 1 ? 'has' : 'have'} something to fix`)
     return html`<div class="${urls[key] === 0 ? 'none' : 'some'}">
-      <dt><i class="swatch ${key}"></i>${label}</dt>
-      <dd class="figure"><span>${share}</span> <b>${formatNumber(urls[key])}</b></dd>
-      <dd class="meaning">${meaning}${count > 0 && html` <b class="warning">${some} something to fix.</b>`}</dd>
+      <dt><i class="swatch ${key}"></i>${name}</dt>
+      <dd class="figure"><span>${share}</span> <b>${counted(urls[key], { verdict })}</b></dd>
+      <dd class="meaning">${meaning}${count > 0 && html` <b class="warning">${some}.</b>`}</dd>
     </div>`
   })
   return html`<div class="buckets">
-    <p class="eyebrow">${countOf(urls.listed, 'URL')} listed${spoken(', by verdict')}</p>
-    <div class="bar">${segments(urls, warned('confirmed'))}</div>
+    <p class="eyebrow">${counted(urls.listed, LISTED, 'URL')} listed${spoken(', by verdict')}</p>
+    ${verdictBar(urls, toFix('confirmed'))}
     <dl>${items}</dl>
   </div>`
 }
 
 /** The buckets as parts of one bar. Confirmed URLs with an error or a warning are not plain green. */
-export function segments(urls: VerdictCounts, warned = 0): Content {
-  const { dropped, atRisk, unchecked, confirmed } = urls
-  return Object.entries({ dropped, atRisk, unchecked, warned, confirmed: confirmed - warned }).map(
-    ([key, count]) => count > 0 && html`<i class="${key}" style="flex:${count}"></i>`,
-  )
+export function verdictBar({ dropped, atRisk, unchecked, confirmed }: VerdictCounts, warned = 0): Markup {
+  return html`<div class="bar">${segments({ dropped, atRisk, unchecked, warned, confirmed: confirmed - warned })}</div>`
 }

@@ -4,8 +4,8 @@ import { LIMITS } from '../../model/limits.ts'
 export interface Branch {
   /** The files to show, in the order of listing. */
   readonly nodes: FileBranch[]
-  /** The others, as one sum. */
-  readonly rest: { files: number; urls: VerdictCounts; unread: number }
+  /** The others, as one sum, and their positions among the report's files. */
+  readonly rest: { files: number; positions: number[]; urls: VerdictCounts; unread: number }
 }
 
 export interface FileBranch extends Branch {
@@ -37,11 +37,12 @@ export function fileTree(files: readonly AuditedFile[], mostFiles: number): Bran
     }
   }
   const root = emptyBranch()
-  for (const node of nodes.values()) {
+  for (const [position, node] of [...nodes.values()].entries()) {
     const branch = nodes.get(node.file.parent) ?? root
     if (shown.has(node)) branch.nodes.push(node)
     else {
       branch.rest.files++
+      branch.rest.positions.push(position)
       add(branch.rest, node)
     }
   }
@@ -52,6 +53,7 @@ export function byConcern(first: FileBranch, second: FileBranch): number {
   return (
     Number(isBroken(second.file)) - Number(isBroken(first.file)) ||
     lostIn(second.urls) - lostIn(first.urls) ||
+    (second.file.rules?.length ?? 0) - (first.file.rules?.length ?? 0) ||
     Math.floor(fullness(second.file) * 10) - Math.floor(fullness(first.file) * 10)
   )
 }
@@ -69,7 +71,7 @@ function fullness({ entries, bytes }: AuditedFile): number {
 }
 
 function emptyBranch(): Branch {
-  return { nodes: [], rest: { files: 0, unread: 0, urls: noUrls() } }
+  return { nodes: [], rest: { files: 0, positions: [], unread: 0, urls: noUrls() } }
 }
 
 function add(total: Pick<FileBranch, 'urls' | 'unread'>, more: FileBranch): void {

@@ -3,7 +3,7 @@ import type { Finding, PlainWords } from '../../model/finding.ts'
 import { countOf, formatNumber } from '../../model/text.ts'
 import { traitsOf } from '../../rules/all-rules.ts'
 import { counted, joined, phrase, type Words } from './phrase.ts'
-import { LISTED, ofFinding } from './url-filter.ts'
+import { LISTED, ofFinding, type UrlFilter } from './url-filter.ts'
 
 /** A finding with its words. */
 export interface FindingView extends AuditFinding {
@@ -12,6 +12,8 @@ export interface FindingView extends AuditFinding {
   readonly title: string
   /** Unique in the report. A rule's first finding has the rule's id, which is all that a row needs to link to it. */
   readonly anchor: string
+  /** Its URLs, those with the most clicks first. */
+  readonly filter: UrlFilter
   /** How it stands to the baseline, if there is one. */
   readonly standing: string | undefined
   /** What it does to URLs, in one sentence. */
@@ -43,6 +45,7 @@ export function findingView(finding: AuditFinding, { findings, pages, urls, base
     plain,
     title: plain.title + (isMilder ? ' (lesser cases)' : ''),
     anchor: ofRule[0] === finding ? rule : `${rule}-${severity}`,
+    filter: ofFinding(finding),
     stake: stakes.some(Boolean) ? joined(stakes, ' ') : '',
     sampleCaveat: pages.isSample && needs === 'page' && `Only ${read} read, so there may be more.`,
     costsUrls:

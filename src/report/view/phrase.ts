@@ -36,6 +36,11 @@ export function counted(count: number, filter: UrlFilter, noun?: string): Phrase
   return new Phrase([count > 0 ? new UrlCount(text, filter) : text])
 }
 
+/** `12 at risk`. A number with its words is easier to hit than a digit. */
+export function labelled(count: number, filter: UrlFilter, label: string): UrlCount {
+  return new UrlCount(`${formatNumber(count)} ${label}`, filter)
+}
+
 export function capitalized({ parts }: Phrase): Phrase {
   const [first = '', ...rest] = parts
   return new Phrase([

@@ -1,4 +1,4 @@
-import type { Finding } from '../../model/finding.ts'
+import type { AuditFinding } from '../../check/audit/report.ts'
 
 /** Names some of the record's rows. A field that is absent or empty means any. */
 export interface UrlFilter {
@@ -9,14 +9,14 @@ export interface UrlFilter {
   finding?: string
   /** `harmful`: the fault drops a listed URL or puts it at risk. `to-fix`: it is an error or a warning. */
   faults?: string
-  /** A file's URL, or positions among the report's files, as `0-4,7`. */
+  /** A file's URL, or positions among the report's files, as `0-4,7`. An index stands for the files below it. */
   file?: string
   section?: string
   /** `new` or `fixed`. */
   change?: string
   /** A step, a blank, and how the URL stands there: see `Standing`. */
   funnel?: string
-  /** Months, as `2025-01..2025-12`. Either end may be left out. `none` is for no valid date. */
+  /** Months, as `2025-01..2025-12`. `none` is for no valid date. */
   dates?: string
   /** Google's, for not indexing. */
   reason?: string
@@ -29,8 +29,8 @@ export type Standing = 'reached' | 'missed' | 'lost' | 'despite' | 'known' | 'un
 
 export const LISTED: UrlFilter = { verdict: 'listed' }
 
-export function ofFinding({ rule, severity }: Pick<Finding, 'rule' | 'severity'>): UrlFilter {
-  return { finding: `${rule} ${severity}` }
+export function ofFinding(finding: Pick<AuditFinding, 'rule' | 'severity' | 'clicksAtStake'>): UrlFilter {
+  return { finding: `${finding.rule} ${finding.severity}`, order: finding.clicksAtStake ? 'clicks' : '' }
 }
 
 /** Runs of positions keep the filter short, even for 50,000 files. */

@@ -1,12 +1,13 @@
 import { countOf } from '../../../model/text.ts'
 import { parseUrl } from '../../../model/url.ts'
 import { pageKeyOf } from '../../../site/pages/urls.ts'
+import { addressOf } from '../address.ts'
 import { html, type Markup, urlText } from '../markup.ts'
 import { rowFacts, verdictPill } from './row-views.ts'
 import { type Rows, searchable } from './rows.ts'
 
 const MOST_SHOWN = 5
-const WITH_HOST = /^(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/?#]|$)/i
+const WITH_HOST = /^(?:localhost|[\p{L}\p{M}\d_-]+(?:[.。][\p{L}\p{M}\d_-]+)+)(?::\d+)?(?:[/?#]|$)/iu
 const FILE_NAME = /^[^/]*\.(?:html?|php|aspx?|pdf|xml)$/i
 
 /** The URL that the reader means, or undefined for words to search for. */
@@ -16,7 +17,7 @@ export function urlMeant(typed: string, site: string): string | undefined {
   if (/^https?:\/\/./i.test(text)) return text
   if (text.startsWith('/')) return text.startsWith('//') ? protocol + text : origin + text
   const isAddress =
-    text.startsWith(host) || (WITH_HOST.test(text) && /^[^/]*[a-z]/i.test(text) && !FILE_NAME.test(text))
+    text.startsWith(host) || (WITH_HOST.test(text) && /^[^/]*\p{L}/u.test(text) && !FILE_NAME.test(text))
   return isAddress ? `${protocol}//${text}` : undefined
 }
 
@@ -34,7 +35,7 @@ export async function lookUp(url: string, rows: Rows, signal: AbortSignal): Prom
   const shown = (ids: Uint32Array): { id: number; loc: string; verdict: Markup }[] =>
     [...ids.subarray(0, MOST_SHOWN)].map((id) => {
       const { block, index } = rows.at(id)
-      return { id, loc: block.locs[index] as string, verdict: verdictPill(block.stateAt(index).verdict) }
+      return { id, loc: block.locs[index] as string, verdict: verdictPill(block.stateAt(index).cells.verdict) }
     })
   if (same.length > 0) {
     return html`<div class="answer">
@@ -44,7 +45,7 @@ export async function lookUp(url: string, rows: Rows, signal: AbortSignal): Prom
   }
   const { doubt } = rows.head
   const others = shown(await rows.where(isAlike, signal)).map(
-    ({ loc, verdict }) => html`<li>${verdict} <a href="#urls" data-show data-words="${loc}">${urlText(loc)}</a></li>`,
+    ({ loc, verdict }) => html`<li>${verdict} <a href="${addressOf({ words: loc })}">${urlText(loc)}</a></li>`,
   )
   return html`<div class="answer">
     <h3><span class="pill unlisted">${doubt ? 'Not found' : 'Not listed'}</span> ${urlText(url)}</h3>

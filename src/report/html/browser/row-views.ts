@@ -1,11 +1,14 @@
 import { formatNumber, shorten } from '../../../model/text.ts'
 import type { AuditRow, UrlVerdict } from '../../../sitemap/record/rows.ts'
+import { addressOf } from '../address.ts'
 import { COLUMN_NAMES, VERDICTS } from '../labels.ts'
+import { inLetters } from '../letters.ts'
 import { type Content, html, link, type Markup, pathText, spoken, urlText } from '../markup.ts'
-import type { RowState } from '../row-blocks.ts'
+import type { RowState } from '../row-state.ts'
 import type { Rows } from './rows.ts'
 
 const EVIDENCE_IN_TABLE = ['inlinks', 'crawls', 'indexed', 'clicks']
+const FIXED_TAG = html`<span class="tag fixed">Fixed</span> `
 
 export function verdictPill(verdict: UrlVerdict): Markup {
   return html`<span class="pill ${verdict}">${VERDICTS[verdict].name}</span>`
@@ -25,7 +28,7 @@ export function table(ids: Uint32Array, rows: Rows): Markup {
         ${row.loc?.trim() ? pathText(row.loc, site) : '(no address)'}
       </button></th>
       <td>${verdictPill(row.verdict)}</td>
-      <td class="reasons">${titles(block.stateAt(index), rows)}</td>
+      <td class="reasons">${titles(row, block.stateAt(index), rows)}</td>
       ${cells}
     </tr>`
   })
@@ -39,11 +42,16 @@ export function table(ids: Uint32Array, rows: Rows): Markup {
   </table>`
 }
 
-function titles(state: RowState, { head }: Rows): Content {
-  const line = (rule: string, tag: Content): Markup => html`<div>${tag}${head.rules[rule]?.title}</div>`
+function titles(row: AuditRow, state: RowState, { head }: Rows): Content {
+  const { byRule, remark } = detailsOf(row)
+  const line = (rule: string, tag: Content): Markup => {
+    const { title } = head.rules[rule] ?? {}
+    return html`<div>${tag}${title}${detail(byRule.get(rule), title, 200)}</div>`
+  }
   return [
     rulesOf(state).map((rule) => line(rule, newTag(state, rule))),
-    state.fixedRules?.map((rule) => line(rule, html`<span class="tag fixed">Fixed</span> `)),
+    state.fixes.map((rule) => line(rule, FIXED_TAG)),
+    row.verdict !== 'unchecked' && detail(remark, '', 200),
   ]
 }
 
@@ -52,48 +60,67 @@ export function rowFacts(id: number, rows: Rows): Markup {
   const { block, index } = rows.at(id)
   const [row, state] = [block.rowAt(index), block.stateAt(index)]
   const { site, columns, rules } = rows.head
-  // The column has `rule: detail` for each rule, and may also say why the URL was not checked.
-  const details = row.details?.split(/ \| (?=[a-z0-9 -]+: )/) ?? []
-  const reasons = rulesOf(state).map((rule) => {
-    const position = details.findIndex((part) => part.startsWith(`${rule}: `))
-    const detail = position < 0 ? undefined : details.splice(position, 1)[0]?.slice(`${rule}: `.length)
+  const { byRule, remark } = detailsOf(row)
+  const own = rulesOf(state)
+  const reasons = own.map((rule) => {
     const { title, harm, todo } = rules[rule] ?? {}
     return html`<li>
-      ${newTag(state, rule)}<a href="#${rule}">${title}</a>. ${harm} <b>Fix:</b> ${todo}
-      ${detail && detail !== title && html`<div class="detail">${shorten(detail, 1000)}</div>`}
+      ${newTag(state, rule)}<a href="#${rule}">${title}</a>. ${harm} <b>Fix:</b> ${todo}${detail(byRule.get(rule), title, 1000)}
     </li>`
   })
-  const rest = { ...row, details: details.join(' | ') }
-  const fixed = state.fixedRules?.map(
-    (rule) => html`<li><span class="tag fixed">Fixed</span> ${rules[rule]?.title}</li>`,
-  )
+  const ofFiles = (row.rules ?? [])
+    .filter((rule) => !own.includes(rule))
+    .map((rule) => html`<li>Of its file, and harmless to the URL: <a href="#${rule}">${rules[rule]?.title}</a></li>`)
+  const fixed = state.fixes.map((rule) => html`<li>${FIXED_TAG}${rules[rule]?.title}</li>`)
+  const items = [...reasons, ...fixed, ...ofFiles]
+  const rest = { ...row, details: remark }
   const fact = (name: string | undefined, value: Content): Content =>
     name && value && html`<div><dt>${name}</dt><dd>${value}</dd></div>`
   const section = rows.sectionOf(row.loc ?? '')
   const file = row.file && pathText(row.file, site)
   return html`<div class="facts">
     <p>${VERDICTS[row.verdict].ofOne}</p>
-    ${(reasons.length > 0 || fixed) && html`<ul>${reasons}${fixed}</ul>`}
+    ${items.length > 0 && html`<ul>${items}</ul>`}
     <dl>
       ${fact('Address', row.loc && link(row.loc, urlText(row.loc)))}
-      ${fact('Sitemap file', file && html`<a href="#urls" data-show data-file="${row.file}">${file}</a>`)}
-      ${fact('Section', section && html`<a href="#urls" data-show data-section="${section}">${urlText(section)}</a>`)}
+      ${fact('Sitemap file', file && html`<a href="${addressOf({ file: row.file })}">${file}</a>`)}
+      ${fact('Section', section && html`<a href="${addressOf({ section })}">${urlText(section)}</a>`)}
       ${columns.map((column) => fact(COLUMN_NAMES[column], cellText(rest, column)))}
     </dl>
   </div>`
 }
 
+/** The column has `rule: detail` for each rule, and may end with a remark, such as why the URL was not checked. */
+function detailsOf({ details, rules = [] }: AuditRow): { byRule: Map<string, string>; remark: string } {
+  const byRule = new Map<string, string>()
+  const remarks: string[] = []
+  for (const part of details?.split(/ \| (?=[a-z0-9 -]+: )/) ?? []) {
+    const rule = rules.find((each) => part.startsWith(`${each}: `))
+    if (rule) byRule.set(rule, part.slice(`${rule}: `.length))
+    else remarks.push(part)
+  }
+  return { byRule, remark: remarks.join(' | ') }
+}
+
+/** A rule with nothing particular to say of the URL gives its title, which is shown already. */
+function detail(text: string | undefined, title: string | undefined, longest: number): Content {
+  return text && text !== title && html`<div class="detail">${shorten(inLetters(text), longest)}</div>`
+}
+
 /** Those that decide the verdict come first. */
-function rulesOf({ touches, verdict }: RowState): string[] {
+function rulesOf({ touches, cells: { verdict } }: RowState): string[] {
   return [...new Set([...touches.filter(({ effect }) => effect === verdict), ...touches].map(({ rule }) => rule))]
 }
 
-function newTag({ newRules }: RowState, rule: string): Content {
+function newTag({ cells: { newRules } }: RowState, rule: string): Content {
   return newRules?.includes(rule) && html`<span class="tag new">New</span> `
 }
 
 function cellText(row: AuditRow, column: keyof AuditRow): string {
   const cell: unknown = row[column]
+  // The column has the last status, and the hops have the URL's own.
+  const ownStatus = column === 'status' && /\((\d{3})\) -> /.exec(row.redirects ?? '')?.[1]
+  if (ownStatus) return cell ? `${ownStatus}, and ${cell} after forwarding` : ownStatus
   if (typeof cell === 'boolean') return cell ? 'Yes' : 'No'
-  return typeof cell === 'number' ? formatNumber(cell) : shorten(String(cell ?? ''), 1000)
+  return typeof cell === 'number' ? formatNumber(cell) : shorten(inLetters(String(cell ?? '')), 1000)
 }

@@ -1,22 +1,11 @@
+import { parseW3cDate } from '../../../model/date.ts'
 import { sectionOf } from '../../../model/sections.ts'
+import { parseUrl, pathOf } from '../../../model/url.ts'
 import { decodePath } from '../../../model/url-encoding.ts'
-import { Block, isTouchedBy, ROWS_PER_BLOCK, type RowState, type RowsHead } from '../row-blocks.ts'
-
-/** An empty text means any. */
-export interface Filter {
-  words: string
-  verdict: string
-  /** A rule, and perhaps a blank and a severity. */
-  finding: string
-  file: string
-  section: string
-  /** `new` or `fixed`. */
-  change: string
-  /** A column of numbers, whose highest come first. */
-  order: string
-}
-
-export const NO_FILTER: Filter = { words: '', verdict: '', finding: '', file: '', section: '', change: '', order: '' }
+import { positionsIn, type UrlFilter } from '../../view/url-filter.ts'
+import { withHostsInLetters } from '../letters.ts'
+import { Block, ROWS_PER_BLOCK, type RowsHead } from '../row-blocks.ts'
+import { fits } from '../row-state.ts'
 
 const LONGEST_BUSY_MS = 15
 const ID_RANGE = 2 ** 24
@@ -37,8 +26,9 @@ export async function breathe(signal?: AbortSignal): Promise<void> {
   signal?.throwIfAborted()
 }
 
-/** A URL as people type it: neither letter case nor percent-encoding counts. */
-export function searchable(text: string): string {
+/** A URL as people type it: neither letter case nor the encoding of its host and path counts. */
+export function searchable(url: string): string {
+  const text = withHostsInLetters(url)
   // Run by run, so that a stray % spoils nothing else.
   const decoded = text.includes('%') ? text.replace(/(?:%[0-9a-f]{2})+/gi, decodePath) : text
   return (/[^ -~]/.test(decoded) ? decoded.normalize() : decoded).toLowerCase()
@@ -77,23 +67,26 @@ export class Rows {
 
   /** Empty for what is no URL. */
   sectionOf(loc: string): string {
-    const start = /^https?:\/\//i.test(loc) ? loc.indexOf('/', 'https://'.length) : -1
-    return start < 0 ? '' : sectionOf(loc.slice(start), this.basePath)
+    const url = parseUrl(loc)
+    return url ? sectionOf(pathOf(url), this.basePath) : ''
   }
 
-  async select(filter: Filter, signal?: AbortSignal): Promise<Uint32Array> {
-    const words = filter.words.split(/\s+/).filter(Boolean).map(searchable)
+  async select(filter: UrlFilter, signal?: AbortSignal): Promise<Uint32Array> {
+    const { file, section, dates, reason, order } = filter
+    const words = wordsOf(filter)
     const states = this.head.states.map((state) => fits(state, filter))
-    const file = this.head.files.indexOf(filter.file)
+    const files = file ? this.filesIn(file) : undefined
     const ids = await this.where(
       (text, block, index) =>
         states[block.states[index] as number] === true &&
-        (!filter.file || (file >= 0 && block.files[index] === file)) &&
+        (!files || files[block.files[index] as number] === true) &&
         words.every((word) => text.includes(word)) &&
-        (!filter.section || this.sectionOf(block.locs[index] as string) === filter.section),
+        (!section || this.sectionOf(block.locs[index] as string) === section) &&
+        (!dates || isDated(String(block.cellAt(index, 'lastmod') ?? ''), dates)) &&
+        (!reason || (block.cellAt(index, 'indexReason') === reason && block.cellAt(index, 'indexed') === false)),
       signal,
     )
-    return filter.order ? this.ordered(ids, filter.order, signal) : ids
+    return order ? this.ordered(ids, order, signal) : ids
   }
 
   /** `text` is the row's URL, made searchable. */
@@ -112,13 +105,23 @@ export class Rows {
     return ids.subarray(0, count)
   }
 
+  /** For each file that rows refer to, whether the filter names it, or an index above it. */
+  private filesIn(file: string): boolean[] {
+    const runs = positionsIn(file) ?? []
+    const named = new Set<string | null>([file])
+    for (const [position, { url, parent }] of this.head.tree.entries()) {
+      if (named.has(parent) || runs.some(([first, last]) => position >= first && position <= last)) named.add(url)
+    }
+    return this.head.files.map((url) => named.has(url))
+  }
+
   /** Sorting plain numbers, each a value and an id in one, is many times faster than comparing rows. */
   private async ordered(ids: Uint32Array, column: string, signal?: AbortSignal): Promise<Uint32Array> {
     const keys = new Float64Array(ids.length)
     for (let position = 0; position < ids.length; position++) {
       if (position % ROWS_PER_BLOCK === 0) await breathe(signal)
       const { block, index } = this.at(ids[position] as number)
-      keys[position] = (ids[position] as number) - Math.round(block.numberAt(index, column)) * ID_RANGE
+      keys[position] = (ids[position] as number) - Math.round(Number(block.cellAt(index, column)) || 0) * ID_RANGE
     }
     keys.sort()
     await breathe(signal)
@@ -134,14 +137,18 @@ export class Rows {
   }
 }
 
-function fits(state: RowState, { verdict, finding, change }: Filter): boolean {
-  const [rule = '', severity] = finding.split(' ')
-  if (verdict && state.verdict !== verdict) return false
-  if (change) {
-    const changed = (change === 'new' ? state.newRules : state.fixedRules) ?? []
-    if (rule ? !changed.includes(rule) : changed.length === 0) return false
-  }
-  return !rule || change === 'fixed' || isTouchedBy(state, rule, severity)
+/** A URL is searched for without its scheme and fragment, which people seldom type as they are listed. */
+function wordsOf({ words = '' }: UrlFilter): string[] {
+  const text = words.trim().replace(/^[<"']?https?:\/\/([^#]*?)(?:#.*|[>"'])?$/i, '$1')
+  return text.split(/\s+/).filter(Boolean).map(searchable)
+}
+
+function isDated(lastmod: string, dates: string): boolean {
+  if (Number.isNaN(parseW3cDate(lastmod))) return dates === 'none'
+  const [first = '', last = ''] = dates.split('..')
+  // A year alone counts as its January.
+  const month = `${lastmod}-01`.slice(0, 7)
+  return month >= first && month <= last
 }
 
 function countIn(counts: Map<string, number>, name: string | undefined): void {
