@@ -126,6 +126,15 @@ export interface TrapFacts extends Subject {
   readonly patterns?: { readonly robots: string; readonly glob: string }
 }
 
+/** The dated pages that an earlier audit read too. The date of `moved` pages is later now, and `untrue` of those are unchanged. */
+export interface MovedDates extends Subject {
+  readonly compared: number
+  readonly moved: number
+  readonly untrue: number
+  /** One of the unchanged pages, with its two dates in milliseconds. */
+  readonly example: { readonly url: string; readonly before: number; readonly now: number }
+}
+
 export interface AuditEvents {
   /** Discovery found nothing, though robots.txt could be read or is absent. */
   noSitemap: Subject & { readonly tried: readonly string[] }
@@ -145,6 +154,8 @@ export interface AuditEvents {
   /** Once the whole tree has been read. */
   index: IndexFacts
   page: ListedPageFacts
+  /** With a project, if any date moved on an unchanged page. */
+  movedDates: MovedDates
   missingPage: Subject & MissingPageFacts
   /** An indexable page that no sitemap lists. `all` has every such page of the run. */
   unlistedPage: Subject & {

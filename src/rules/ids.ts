@@ -65,6 +65,7 @@ export const RULE_IDS_BY_SUBJECT = {
     'lastmod-implausible',
     'lastmod-invalid',
     'lastmod-uniform',
+    'lastmod-untrue',
     'lastmod-volatile',
   ],
   Extensions: [

@@ -12,6 +12,8 @@ export interface PageResponse {
   readonly bytes?: Buffer
   /** Its URL may be one that cannot exist, so a 404 or a redirect is no sign of a limit. */
   readonly isProbe?: boolean
+  /** The server answered a condition, so `page` is the stored one. To a limit, that is a success like any other. */
+  readonly isStored?: boolean
 }
 
 /** Makes one request for one page. It can be called again. */

@@ -1,17 +1,28 @@
 import type { Failure } from '../model/delivery.ts'
 import { sleep } from '../model/retry.ts'
+import { pathStart } from '../model/url.ts'
 import { type WorkList, workAhead } from '../model/work-ahead.ts'
 import { emptyReply, failureOf, isSuccess, type Reply } from '../sitemap/tree/reply.ts'
 import { HostBackoff, type PageResponse } from './backoff.ts'
 import { PageRenderer, type RequestPage } from './browser/page-renderer.ts'
 import type { CrawlPolicy } from './crawl-policy.ts'
 import { TIMEOUT_SECONDS } from './http/client.ts'
+import { isAnswered } from './pages/classify.ts'
 import type { PageFacts, PageReply } from './pages/facts.ts'
 import { isHtmlType } from './pages/headers.ts'
 import { PAGES_AT_ONCE, PageReaders } from './pages/page-readers.ts'
 import { type Fetch, Probes } from './pages/probes.ts'
 import { type PageOptions, readPage } from './pages/read-page.ts'
 import { chainFrom, type RedirectChain, type Stop, stopOf } from './pages/redirects.ts'
+import {
+  agreesWith,
+  conditionsOf,
+  isPlainlyPublic,
+  NOT_MODIFIED,
+  type PageStore,
+  type StoredPage,
+  storedPageOf,
+} from './pages/stored.ts'
 import { isHtmlFile } from './pages/urls.ts'
 import type { Target } from './targets/target.ts'
 
@@ -22,6 +33,8 @@ export interface PageRequest {
   readonly address?: string
   /** For a page that others are compared with. */
   readonly isProbe?: boolean
+  /** Its URL may hold a secret, so it is stored only if it gives a public page. */
+  readonly mayBePrivate?: boolean
 }
 
 export interface FetcherOptions extends Pick<PageOptions, 'links' | 'contentHash'> {
@@ -38,6 +51,8 @@ export interface FetcherOptions extends Pick<PageOptions, 'links' | 'contentHash
   readonly checksAssets?: boolean
   /** Pages that were read before, by URL. They are not asked for again. */
   readonly known?: { get(url: string): PageFacts | undefined }
+  /** Keeps each page for a resumed audit, and for the next. It needs `comparesContent`. */
+  readonly store?: PageStore
 }
 
 export interface FetchedPage {
@@ -48,6 +63,8 @@ export interface FetchedPage {
 
 // Without these, Vite's dev server answers `/about` with the module `about.jsx`.
 const AS_A_BROWSER = { accept: 'text/html,application/xhtml+xml,*/*;q=0.8', 'sec-fetch-dest': 'document' }
+// No server should answer a GET so, but one that does has no broken page.
+const PRECONDITION_FAILED = 412
 const ERROR_PAGE_BYTES = 16 * 1024
 const LARGE_PAGE_BYTES = 1024 * 1024
 // With the usual timeout, this outlasts a limit that is counted by the minute.
@@ -61,6 +78,8 @@ export class PageFetcher {
   private readonly hosts = new Map<string, HostBackoff>()
   /** Where redirects lead. Many pages may lead to one. */
   private readonly stops = new Map<string, Promise<Stop | undefined>>()
+  /** For each origin, a stored page that worked. A resumed audit may have only refused ones left to ask for. */
+  private readonly controls = new Map<string, PageRequest>()
   private readonly renderer: PageRenderer | undefined
   private filesRead = 0
   private readers = new PageReaders(0)
@@ -85,10 +104,10 @@ export class PageFetcher {
   /** In the order of `items`, which may grow meanwhile. The caller sees to it that robots.txt allows them. */
   readAll<Item extends PageRequest>(items: WorkList<Item>): AsyncIterable<[Item, FetchedPage]> {
     const read = async (item: Item, signal: AbortSignal): Promise<FetchedPage> => {
-      const fetched = await this.fetch(item, signal)
-      const page = fetched.shown ? await this.probesOf(item.url).judge(fetched, this.probeFetch(signal)) : fetched
+      const page = this.options.known?.get(item.address ?? item.url) ?? this.finished(await this.read(item, signal))
       const isFollowed = this.options.followsRedirects && page.redirect
-      return { page, chain: isFollowed ? await chainFrom(page, (url) => this.stopAt(url, signal)) : undefined }
+      const stopAt = (url: string): Promise<Stop | undefined> => this.stopAt(url, !item.mayBePrivate, signal)
+      return { page, chain: isFollowed ? await chainFrom(page, stopAt) : undefined }
     }
     const { folder, signal } = this.target
     if (folder) this.readers = new PageReaders(items.length)
@@ -98,6 +117,59 @@ export class PageFetcher {
   /** Where the site redirects a URL that cannot exist. */
   endOfProbe(signal: AbortSignal): Promise<string | undefined> {
     return this.probesOf(this.target.site.url).endOfProbe(this.probeFetch(signal))
+  }
+
+  /** From the store, where that is right, and else from the site. */
+  private async read(request: PageRequest, signal: AbortSignal): Promise<PageFacts> {
+    const { url, address = url } = request
+    const { store, links } = this.options
+    const found = store?.get(url, address)
+    const stored = links && !found?.page.links ? undefined : found
+    if (stored?.isCurrent) return this.resumed(stored.page, request)
+
+    let response = await this.request(request, signal, stored)
+    if (stored && response.isStored) {
+      if (await this.stillHolds(stored, response, signal)) {
+        store?.confirm(address)
+        return stored.page
+      }
+      response = await this.request(request, signal)
+    }
+    const fetched = await this.rendered(response, address, signal)
+    const judged = fetched.shown ? await this.probesOf(url).judge(fetched, this.probeFetch(signal)) : { page: fetched }
+    const mayKeep = request.mayBePrivate ? isPlainlyPublic : isAnswered
+    if (!store || !mayKeep(judged.page)) return judged.page
+    const kept = storedPageOf(judged, response.headers)
+    store.set(address, kept)
+    return kept.page
+  }
+
+  /** Leaves the fetcher as it would be had it read the page itself. */
+  private resumed(page: PageFacts, { url, address }: PageRequest): PageFacts {
+    if (page.content === undefined || page.redirect) return page
+    this.probesOf(url).countSectionOf(url)
+    const origin = url.slice(0, pathStart(url))
+    if (!this.controls.has(origin)) this.controls.set(origin, { url, address })
+    return page
+  }
+
+  private async stillHolds(stored: StoredPage, { headers }: PageResponse, signal: AbortSignal): Promise<boolean> {
+    const { page, outline } = stored
+    if (!headers || !agreesWith(stored, headers)) return false
+    return !outline || this.probesOf(page.url).confirms(page, outline, this.probeFetch(signal))
+  }
+
+  /** Without the long lists that the caller has no use for. */
+  private finished(page: PageFacts): PageFacts {
+    const { url, assets, links } = page
+    if (!assets && !links) return page
+    const origin = url.slice(0, pathStart(url))
+    return {
+      ...page,
+      links: this.options.links ? links : undefined,
+      assets: undefined,
+      blockedAsset: assets?.find((href) => this.policy.blocksGooglebot({ href, origin })),
+    }
   }
 
   private probesOf(url: string): Probes {
@@ -116,14 +188,21 @@ export class PageFetcher {
     }
   }
 
-  private stopAt(url: string, signal: AbortSignal): Promise<Stop | undefined> {
+  private stopAt(url: string, mayStore: boolean, signal: AbortSignal): Promise<Stop | undefined> {
     const { target, policy } = this
+    const { known, store } = this.options
     const read = async (): Promise<Stop | undefined> => {
       const { origin } = new URL(url)
       // A folder or a preview stands for the site itself, and cannot say how its twin answers.
       if (origin === target.site.origin ? !target.reach(url) : target.reach(url) !== 'direct') return undefined
       await policy.load(origin)
-      return policy.allowsFetching({ href: url, origin }) ? stopOf(await this.fetch({ url }, signal)) : undefined
+      if (!policy.allowsFetching({ href: url, origin })) return undefined
+      const crawled = known?.get(url)
+      const earlier = crawled ? stopOf(crawled) : store?.stopAt(url)
+      if (earlier) return earlier
+      const page = await this.fetch({ url }, signal)
+      if (mayStore && isAnswered(page)) store?.addStop(stopOf(page))
+      return stopOf(page)
     }
     const stop = this.stops.get(url) ?? read()
     this.stops.set(url, stop)
@@ -131,29 +210,22 @@ export class PageFetcher {
   }
 
   private async fetch(request: PageRequest, signal: AbortSignal): Promise<PageFacts> {
-    const { url, address = url } = request
-    const known = request.isProbe ? undefined : this.options.known?.get(address)
-    if (known) return known
-    const response = await this.request(request, signal)
-    const page = this.renderer ? await this.renderer.factsOf(response, address, signal) : response.page
-    const { assets } = page
-    if (!assets) return page
-    const { origin } = new URL(url)
-    return {
-      ...page,
-      assets: undefined,
-      blockedAsset: assets.find((href) => this.policy.blocksGooglebot({ href, origin })),
-    }
+    return this.rendered(await this.request(request, signal), request.address ?? request.url, signal)
   }
 
-  private async request(request: PageRequest, signal: AbortSignal): Promise<PageResponse> {
+  private rendered(response: PageResponse, address: string, signal: AbortSignal): PageFacts | Promise<PageFacts> {
+    return this.renderer ? this.renderer.factsOf(response, address, signal) : response.page
+  }
+
+  /** With `stored`, it asks only for a page that has changed. */
+  private async request(request: PageRequest, signal: AbortSignal, stored?: StoredPage): Promise<PageResponse> {
     const { url } = request
     if (this.target.folder) {
       // Files are read without waiting, which would keep timers and signals from being heard.
       if (++this.filesRead % 256 === 0) await sleep(0, signal)
       return this.send(request, signal)
     }
-    const response = await this.hostOf(url).fetch((signal) => this.send(request, signal), signal)
+    const response = await this.hostOf(url).fetch((signal) => this.send(request, signal, stored), signal)
     if (typeof response !== 'string') return response
     return { page: this.factsOf(url, emptyReply(url, { kind: 'network', message: response })) }
   }
@@ -164,9 +236,10 @@ export class PageFetcher {
     const known = this.hosts.get(origin)
     if (known) return known
     const home = origin === site.origin ? site.url : `${origin}/`
-    const mayFetchHome = this.policy.allowsFetching({ href: home, origin })
+    const control =
+      this.controls.get(origin) ?? (this.policy.allowsFetching({ href: home, origin }) ? { url: home } : undefined)
     const host = new HostBackoff(
-      mayFetchHome ? (signal) => this.send({ url: home }, signal) : undefined,
+      control && ((signal) => this.send(control, signal)),
       timeout * 1000 * LONGEST_WAIT_IN_TIMEOUTS,
     )
     this.hosts.set(origin, host)
@@ -174,16 +247,21 @@ export class PageFetcher {
   }
 
   /** One request. A body that breaks off gives a `failure`. */
-  private async send({ url, address = url, isProbe }: PageRequest, signal: AbortSignal): Promise<PageResponse> {
+  private async send(request: PageRequest, signal: AbortSignal, stored?: StoredPage): Promise<PageResponse> {
+    const { url, address = url, isProbe } = request
     const { mostBytes, whenLonger } = this.options
-    const headers = this.target.browser && AS_A_BROWSER
+    const conditions = stored?.validators && conditionsOf(stored.validators)
     let reply = await this.target.get(address, {
-      headers,
+      headers: this.target.browser ? AS_A_BROWSER : conditions,
       followRedirects: false,
       triesOnce: true,
       readAheadBytes: 0,
       signal,
     })
+    if (stored && conditions && (reply.status === NOT_MODIFIED || reply.status === PRECONDITION_FAILED)) {
+      reply.close()
+      return { page: stored.page, isStored: true, headers: reply.status === NOT_MODIFIED ? reply.headers : undefined }
+    }
     if (reply.path !== undefined && !isHtmlFile(reply.path)) {
       reply = { ...reply, headers: { ...reply.headers, 'content-type': 'application/octet-stream' } }
     }
@@ -253,10 +331,11 @@ export class PageFetcher {
     isProbe = false,
   ): [PageReply, PageOptions] {
     const { site, folder, browser } = this.target
-    const { contentHash } = this.options
+    const { contentHash, checksAssets, store } = this.options
     const keepsShown = this.options.comparesContent || browser !== undefined
     const links = this.options.links || isProbe || browser !== undefined
-    const assets = this.options.checksAssets && this.policy.files.some(({ robots }) => robots.hasRules)
+    // A stored page is judged by a later robots.txt too.
+    const assets = checksAssets && (store !== undefined || this.policy.files.some(({ robots }) => robots.hasRules))
     // A folder's links need no change, and a function could not be passed to a thread.
     const publicUrlOf = folder ? undefined : this.target.publicUrlOf
     const path = url.slice(url.startsWith(site.url) ? site.url.length - 1 : new URL(url).origin.length)

@@ -11,6 +11,7 @@ import type { SiteDatabase } from '../database/site-database.ts'
 import { kindsOfEvidence } from '../evidence/evidence.ts'
 import type { Join } from '../evidence/join.ts'
 import type { CrawlAccess, UnlistedUrl } from '../evidence/unlisted-urls.ts'
+import type { PageChecks } from '../project/page-checks.ts'
 import type { Project } from '../project/project.ts'
 import { Accounts } from './accounts.ts'
 import type { CheckedEntry } from './file-checker.ts'
@@ -50,6 +51,8 @@ export interface CheckedSite extends CheckedTree {
   /** The largest loss first. */
   readonly findings: AuditFinding[]
   readonly pages: CheckedPages
+  /** Present with a project. */
+  readonly checks: PageChecks | undefined
   /** Present with evidence. */
   readonly join: Join | undefined
   readonly unlisted: Unlisted
@@ -115,11 +118,14 @@ async function checkSite(
   })
   const policy = new CrawlPolicy(target)
   await policy.load(site.origin)
+  const store = project && new (await import('../project/pages.ts')).ProjectPages(project, target)
+  const checks =
+    project && new (await import('../project/page-checks.ts')).PageChecks(project, record.spools.createList())
   const evidence =
     database &&
-    (await (await import('../evidence/sources.ts')).openEvidence({ target, policy, advance }, database, options))
+    (await (await import('../evidence/sources.ts')).openEvidence({ target, policy, advance, store }, database, options))
   const crawled = evidence?.crawled
-  const access = { target, policy, advance, crawled, project }
+  const access = { target, policy, advance, crawled, project, store }
 
   const wanted = only && !target.folder ? 'all' : options.pages
   const picker = new PagePicker(wanted, { target, policy, crawled }, record.spools)
@@ -128,6 +134,7 @@ async function checkSite(
   function onEntry(checked: CheckedEntry): void {
     const { entry, url } = checked
     request.onEntry?.(checked)
+    checks?.addEntry(checked)
     if (url) evidence?.urls.addListed(url, checked.number)
     if (entry.alternates) otherDomains.add(checked)
     const isOnly = only !== undefined && url?.href === only.href
@@ -149,9 +156,11 @@ async function checkSite(
   }
   const pages = await checkAnyPages(access, picker, engine, hasSeenAll && !target.start, (page) => {
     record.addPage(page)
+    checks?.addListed(page)
     request.onPage?.(page)
   })
   join?.judge(engine, request.onCleared)
+  const dates = files[0] && checks?.judgeDates(engine, files[0].url, request.onCleared)
 
   const knowsUnlisted = hasSeenAll && record.size > 0 && !(target.start && policy.namesOtherThan(target.start.url))
   const isExcluded = await exclusionOf(target, options)
@@ -159,6 +168,7 @@ async function checkSite(
   const known = join ? await checkKnownUrls(join, record, access, picker, engine, request, isToBeListed) : []
   const inFolder = pages.unlisted.filter(({ url }) => !isExcluded(url))
   const unlisted = await judgeUnlisted(inFolder, known, files, access, engine)
+  for (const { url, page } of unlisted.results) if (page && page.endKind !== 'unanswered') checks?.addUnlisted(url)
   engine.finish(hasSeenAll, (violation) => record.addLate(violation), domains.origins)
 
   const accounts = new Accounts(files, record, join, unlisted.results)
@@ -170,6 +180,7 @@ async function checkSite(
     record,
     accounts,
     pages,
+    checks,
     join,
     unlisted,
     knowsUnlisted,
@@ -184,7 +195,7 @@ async function checkSite(
     ],
     notChecked: [
       ...gapsOf(target, tree, policy, picker, pages.counts, join),
-      ...[tree, domains, join, pages, unlisted].flatMap((step) => step?.notChecked ?? []),
+      ...[tree, domains, join, pages, dates, unlisted].flatMap((step) => step?.notChecked ?? []),
     ],
   }
 }

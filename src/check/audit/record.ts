@@ -24,7 +24,7 @@ export interface KeptEntry {
 export type Details = Readonly<Record<string, string>>
 
 /** What a listed page gave, without what is particular to its URL, so that most pages share one. */
-export interface PageOutcome extends Omit<PageResult, 'url' | 'entries' | 'verdict'> {
+export interface PageOutcome extends Omit<PageResult, 'url' | 'entries' | 'verdict' | 'mainHash'> {
   /** Stands for a `canonical` that is the page's own URL. */
   readonly isOwnCanonical: boolean
 }
@@ -89,7 +89,7 @@ export class AuditRecord {
     if (details) this.laterDetails.set(entry, details)
   }
 
-  addPage({ url, entries, verdict, canonical, ...rest }: PageResult): void {
+  addPage({ url, entries, verdict, canonical, mainHash: _, ...rest }: PageResult): void {
     const isOwnCanonical = canonical === url
     const key = JSON.stringify({ ...rest, isOwnCanonical, canonical: isOwnCanonical ? undefined : canonical })
     const outcome: PageOutcome = this.outcomes.get(key) ?? JSON.parse(key)

@@ -1,6 +1,5 @@
-import { isTransient } from '../../model/delivery.ts'
 import type { Link, LinkQueue } from '../../site/follow-links.ts'
-import { classify } from '../../site/pages/classify.ts'
+import { isAnswered } from '../../site/pages/classify.ts'
 import type { PageFacts } from '../../site/pages/facts.ts'
 import type { SiteDatabase } from './site-database.ts'
 
@@ -104,8 +103,4 @@ export class CrawledPages {
     }
     return found
   }
-}
-
-export function isAnswered(page: PageFacts): boolean {
-  return classify(page) !== 'unanswered' && !isTransient(page)
 }

@@ -92,7 +92,11 @@ export async function readUnlistedUrls(
   )
   const rankOf = ({ url }: UnlistedUrl): number => Number(overviews.has(url.href))
   const sample = unread.sort((first, second) => rankOf(first) - rankOf(second)).slice(0, sampleSize)
-  const requests = [...clicked, ...sample].map((unlisted) => ({ url: unlisted.url.href, unlisted }))
+  const requests = [...clicked, ...sample].map((unlisted) => ({
+    url: unlisted.url.href,
+    mayBePrivate: unlisted.isPrivate,
+    unlisted,
+  }))
   for await (const [{ unlisted }, fetched] of pageFetcherOf(access).readAll(requests)) {
     unlisted.reading = read(fetched)
     advance({})

@@ -42,6 +42,7 @@ export class Project extends StoredProject {
   readonly audit: RunningAudit
   private knownFaults: KnownFaults | undefined
   private committedAt = Date.now()
+  private readonly lastWrites: (() => void)[] = []
 
   constructor(
     readonly path: string,
@@ -72,10 +73,16 @@ export class Project extends StoredProject {
     this.committedAt = Date.now()
   }
 
+  /** `write` runs in the transaction that ends the audit. */
+  atFinish(write: () => void): void {
+    this.lastWrites.push(write)
+  }
+
   /** `writeResults` runs in one transaction with the audit's end, so that a kill repeats or skips it whole. */
   async finish(writeResults?: () => void): Promise<void> {
     this.exec('COMMIT; BEGIN')
     writeResults?.()
+    for (const write of this.lastWrites) write()
     this.run('UPDATE audits SET finished_at = ? WHERE id = ?', Date.now(), this.audit.id)
     this.exec('COMMIT; PRAGMA journal_mode = delete')
     super.close()

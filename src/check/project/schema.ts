@@ -69,4 +69,41 @@ export const PROJECT_SCHEMA = `
     detail TEXT
   );
   CREATE INDEX faults_by_key ON faults (key);
+
+  -- Each page's latest reading, from which a resumed audit goes on and a 304 is judged. Only the release that wrote a
+  -- row reads it, so the JSON in \`facts\`, the hashes in \`extras\` and the deflated \`links\` may change with any.
+  CREATE TABLE pages (
+    url_id INTEGER PRIMARY KEY,
+    setting_id INTEGER NOT NULL,
+    assets_id INTEGER NOT NULL,
+    facts TEXT NOT NULL,
+    extras BLOB,
+    links BLOB
+  );
+
+  -- What many pages share: a list of assets, or a layout with the \`reader\` that saw it. The id is a hash of the JSON.
+  CREATE TABLE page_parts (
+    id INTEGER PRIMARY KEY,
+    json TEXT NOT NULL
+  );
+
+  -- What the running audit has read: pages, and the URLs that redirects led to. Both are empty between audits.
+  CREATE TABLE current_pages (
+    url_id INTEGER PRIMARY KEY
+  );
+  CREATE TABLE current_stops (
+    url TEXT PRIMARY KEY,
+    reader TEXT NOT NULL,
+    stop TEXT NOT NULL
+  ) WITHOUT ROWID;
+
+  -- The start of the last audit that asked for a page, and of the last that got an answer. \`content\` is a hash of what
+  -- the page has shown at each check with this \`lastmod\`, and null once that has changed.
+  CREATE TABLE page_checks (
+    url_id INTEGER PRIMARY KEY,
+    asked_at INTEGER NOT NULL,
+    read_at INTEGER,
+    lastmod INTEGER,
+    content TEXT
+  );
 `

@@ -1,4 +1,5 @@
 // Made by npm run docs.
+export { lastmodUntrue } from '../dates/lastmod-untrue.ts'
 export { lastmodVolatile } from '../dates/lastmod-volatile.ts'
 export { gzipCorrupt } from '../delivery/gzip-corrupt.ts'
 export { gzipMismatch } from '../delivery/gzip-mismatch.ts'

@@ -1,3 +1,4 @@
+import { isTransient } from '../../model/delivery.ts'
 import type { ContentKind, NonPage, PageFacts } from './facts.ts'
 import { compareUrls, mayBePage } from './urls.ts'
 
@@ -6,7 +7,7 @@ import { compareUrls, mayBePage } from './urls.ts'
  * a canonical and has no text. Sources take their ledger reason from it, and page rules start from it.
  */
 export type PageKind =
-  /** No reply, or one that says nothing of the page: 407, 408, 429, a bot challenge. */
+  /** No reply, or one that says nothing of the page: 304, 407, 408, 429, a bot challenge. */
   | 'unanswered'
   /** 401 or 403. */
   | 'restricted'
@@ -23,7 +24,7 @@ export type PageKind =
   | 'respelled'
   | 'indexable'
 
-const SAYS_NOTHING_OF_THE_PAGE = new Set([407, 408, 429])
+const SAYS_NOTHING_OF_THE_PAGE = new Set([304, 407, 408, 429])
 
 export function classify(page: PageFacts): PageKind {
   const { status = 0, failure } = page
@@ -38,6 +39,11 @@ export function classify(page: PageFacts): PageKind {
   if (canonical === 'other') return 'canonical'
   if (!page.isHtml) return 'not-html'
   return canonical === 'same' || page.canonicalLeads === 'back' ? 'indexable' : 'respelled'
+}
+
+/** Whether the answer is likely to last. */
+export function isAnswered(page: PageFacts): boolean {
+  return classify(page) !== 'unanswered' && !isTransient(page)
 }
 
 /** The ledger's reason, or undefined for a page that belongs in a sitemap. `404.html` is an error page, noindex or not. */

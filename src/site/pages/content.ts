@@ -35,7 +35,7 @@ type Origin = 'own' | 'frame' | 'repeated' | 'minor' | 'placeholder'
 type Page = Pick<PageFacts, 'url' | 'size' | 'alternates' | 'isNamedByPath'>
 
 /** A page with more text of its own than this is no mere notice, whatever it is called or asks for. */
-const NOTICE_BYTES = 400
+export const NOTICE_BYTES = 400
 const WORD = /[A-Za-z\x80-\xff]+/g
 const MOST_WORDS = 32
 const HEADING = /^h[1-6]$/
@@ -117,6 +117,19 @@ export function untilOwnContent(references: References): (block: Block) => boole
   }
 }
 
+/** A block that is content at any URL, and on any site whose references lack it. */
+export function isOwnContent(block: Block, references: References): boolean {
+  const isInContent = block.zone === 'main' || block.zone === 'body'
+  return isInContent && block.written === undefined && originOf(block, undefined, references) === 'own'
+}
+
+/** Whether it takes more than one block of its own to show that a page is no error page, and no form for a password. */
+export function mayBeNotice({ blocks }: Shown): boolean {
+  return blocks.some(
+    ({ tag, text }) => tag === 'password' || ((tag === 'title' || tag === 'h1') && STATUS_TEXT.test(text)),
+  )
+}
+
 /** A page's title and content, apart from the frame and what changes. */
 export function ownBlocksOf(shown: Shown, { home }: References): readonly Block[] {
   const isFrame = (block: Block): boolean =>
@@ -163,7 +176,7 @@ function withSlashFor(text: string, path: string): string {
   return text.replaceAll(path, (_, at: number) => (/[\w/]/.test(text[at + path.length] ?? '') ? path : '/'))
 }
 
-function isAt({ url }: Page, reference: Reference | undefined): boolean {
+export function isAt({ url }: Page, reference: Reference | undefined): boolean {
   return reference?.urls.some((other) => pageKeyOf(other) === pageKeyOf(url)) ?? false
 }
 

@@ -38,6 +38,8 @@ export interface PageFacts extends Outcome {
   readonly redirect?: Redirect
   /** How the document says so, for all robots or for Googlebot. */
   readonly noindex?: 'meta tag' | 'unavailable_after'
+  /** The time of its `unavailable_after`, past or to come, in milliseconds. */
+  readonly expiresAt?: number
   /** `X-Robots-Tag` says noindex. It stands apart because a preview's host sends it with every page. */
   readonly hasNoindexHeader: boolean
   /** Absent when the page names none, or several that differ. A lone one in `<body>` counts if it is on the same site. */
@@ -62,6 +64,8 @@ export interface PageFacts extends Outcome {
   readonly ownHash?: string
   /** With `links`: hashes of the first different words and media of its own. Numbers are no words. */
   readonly words?: readonly number[]
+  /** For a page that is stored: as `ownHash`, without its headers, footers and sidebars. */
+  readonly mainHash?: string
   /** Its title or heading holds its own path, which `ownHash` sets aside. That tells it from pages with the same hash. */
   readonly isNamedByPath?: boolean
   /** Of a probe's HTML. */

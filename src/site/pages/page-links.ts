@@ -32,6 +32,11 @@ export function readLinks(url: string, head: HeadLinks, header: string | undefin
   return { canonical, canonicalConflict, ...alternatesOf(url, links.filter(isAlternate), cutOff) }
 }
 
+/** The canonical and the hreflang links of a `Link` header, as written. */
+export function declaredInHeader(header: string | undefined): Link[] {
+  return linksInHeader(header).filter((link) => isCanonical(link) || isAlternate(link))
+}
+
 /** By RFC 8288. A link with an `anchor` is about another resource. */
 function linksInHeader(header = ''): Link[] {
   return [...header.matchAll(LINK)].flatMap(([, href, text = '']) => {

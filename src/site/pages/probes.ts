@@ -6,6 +6,7 @@ import { classify } from './classify.ts'
 import { bytesOf, isProse, ownContentOf, type References } from './content.ts'
 import type { PageFacts } from './facts.ts'
 import { type Block, isAround, type Shown } from './html/shown.ts'
+import { isJudgedAlike, type Outline } from './outline.ts'
 import { withContent } from './read-page.ts'
 import {
   type ChangingPart,
@@ -20,6 +21,12 @@ import { isAsset, pageKeyOf, withoutQuery } from './urls.ts'
 
 /** Gives a page with its `shown` and its `links`, whatever its status. Undefined for a URL that may not be fetched. */
 export type Fetch = (url: string) => Promise<PageFacts | undefined>
+
+export interface Judged {
+  readonly page: PageFacts
+  /** What its content was judged by. */
+  readonly compared?: { readonly shown: Shown; readonly references: References }
+}
 
 /** A reference, and what it takes to fetch it again. */
 interface Learned {
@@ -48,6 +55,8 @@ export class Probes {
   private home: Promise<Answer> | undefined
   private hasHome = false
   private readonly sections = new Map<string, Promise<Answer>>()
+  /** The sections that count towards the limit. */
+  private readonly counted = new Set<string>()
   /** The sections in which a URL that cannot exist gives the home page's very HTML. */
   private readonly withExactFallback = new Set<string>()
   private isUniform: Promise<boolean> | undefined
@@ -62,10 +71,10 @@ export class Probes {
   }
 
   /** Completes the facts of a page that was read with `shown`, and drops that. */
-  async judge(read: PageFacts, fetch: Fetch): Promise<PageFacts> {
+  async judge(read: PageFacts, fetch: Fetch): Promise<Judged> {
     const page = { ...read, shown: undefined }
     let { shown } = read
-    if (!shown || page.redirect || classify(page) === 'unanswered') return page
+    if (!shown || page.redirect || classify(page) === 'unanswered') return { page }
     if (!this.isFolder) {
       const isOlderThanHome = !this.hasHome
       const [home, missing] = [await this.homePage(fetch), await this.probe(this.sectionOf(page.url), fetch)]
@@ -74,7 +83,21 @@ export class Probes {
         shown = (await this.again(page, fetch)) ?? shown
       for (const answer of new Set([home, missing])) await this.recheck(answer, shown, fetch)
     }
-    return withContent(page, shown, await this.referencesFor(page.url, fetch))
+    const references = await this.referencesFor(page.url, fetch)
+    return { page: withContent(page, shown, references), compared: { shown, references } }
+  }
+
+  /** Whether a page that has not changed would be judged as before. */
+  async confirms(page: PageFacts, outline: Outline, fetch: Fetch): Promise<boolean> {
+    // Some servers leave the header out of a 304. One that sends it with every page shows it here.
+    const home = await this.homePage(fetch)
+    if (isLearned(home) && home.page.hasNoindexHeader) return false
+    return isJudgedAlike(page, outline, await this.referencesFor(page.url, fetch))
+  }
+
+  /** For a page that was judged before the audit was resumed, so that the same sections get a probe of their own. */
+  countSectionOf(url: string): void {
+    this.counted.add(this.root).add(this.sectionOf(url))
   }
 
   async referencesFor(url: string, fetch: Fetch): Promise<References> {
@@ -117,7 +140,7 @@ export class Probes {
     const named = sectionOf(url.slice(this.root.length - this.basePath.length), this.basePath)
     // Under an id, as in `/123/any-title`, many sites ignore the rest of the path.
     const section = this.root + named.slice(this.basePath.length).replace(/(?<=^|\/)\d+\/$/, '')
-    const isPastLimit = !this.isFolder && this.sections.size >= MOST_SECTIONS && !this.sections.has(section)
+    const isPastLimit = !this.isFolder && this.counted.size >= MOST_SECTIONS && !this.counted.has(section)
     return isPastLimit ? this.root : section
   }
 
@@ -125,6 +148,7 @@ export class Probes {
     const answer =
       this.sections.get(section) ?? (this.isFolder ? this.readErrorFile : this.askForMissing).call(this, section, fetch)
     this.sections.set(section, answer)
+    this.counted.add(section)
     return answer
   }
 

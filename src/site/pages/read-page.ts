@@ -115,6 +115,7 @@ export function readPage(reply: PageReply, options: PageOptions = {}): PageFacts
     nonPage: nonPageOf(reply.path, shown && source, shown?.blocks[0]?.text),
     redirect: redirectOf(),
     noindex: tags.noindex,
+    expiresAt: tags.expiresAt,
     hasNoindexHeader: headerSaysNoindex(headers['x-robots-tag']),
     ...declared,
     modified: modified && detached(modified),
@@ -132,6 +133,7 @@ export function readPage(reply: PageReply, options: PageOptions = {}): PageFacts
     content: undefined,
     ownHash: undefined,
     words: undefined,
+    mainHash: undefined,
     doubt: undefined,
     blockedAsset: undefined,
   }

@@ -90,6 +90,12 @@ export function withoutChanging(home: Reference | undefined, blocks: readonly Bl
   return blocks.filter((block) => block.zone === 'nav' || stable.has(keyOf(block)) || !isChanging(block))
 }
 
+/** Whether `withoutChanging` could find this part on any page. */
+export function mayBeTakenForAnother(part: ChangingPart): boolean {
+  if (isAround(part.zone)) return true
+  return MEDIA.has(part.tag) ? part.start.includes('?') : hasContext(part) || TOKEN.test(part.text)
+}
+
 /**
  * The keys of the reference's blocks that a page has with other numbers. Two fetches within a second agree on a clock,
  * so only a later one can tell whether these change.

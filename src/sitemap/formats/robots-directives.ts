@@ -7,11 +7,15 @@ export function noindexIn(content: string): 'noindex' | 'unavailable_after' | un
   const text = content.toLowerCase()
   const words = text.match(/[\w-]+(?::\s*[\w-]*)?/g) ?? []
   if (words.some((word) => word === 'noindex' || word === 'none')) return 'noindex'
+  return (expiryIn(text) ?? Number.POSITIVE_INFINITY) < Date.now() ? 'unavailable_after' : undefined
+}
+
+/** The time of an `unavailable_after`, in milliseconds. */
+export function expiryIn(content: string): number | undefined {
+  const expiry = EXPIRY.exec(content.slice(0, 1000).toLowerCase())?.[1] ?? ''
   // `Date.parse` finds a date in almost anything, so the text must hold a whole one.
-  const expiry = EXPIRY.exec(text.slice(0, 1000))?.[1] ?? ''
-  return /\d{4}|\d-[a-z]{3}-\d/.test(expiry) && Date.parse(expiry.toUpperCase()) < Date.now()
-    ? 'unavailable_after'
-    : undefined
+  const time = /\d{4}|\d-[a-z]{3}-\d/.test(expiry) ? Date.parse(expiry.toUpperCase()) : Number.NaN
+  return Number.isNaN(time) ? undefined : time
 }
 
 /** `X-Robots-Tag`, with repeated headers on lines of their own. What follows `bingbot:` is not for Googlebot. */

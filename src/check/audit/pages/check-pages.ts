@@ -50,6 +50,7 @@ export interface PageResult {
   readonly noindex?: string
   /** What shows that it is a feed, a fragment or the like. */
   readonly notAPage?: string
+  readonly mainHash?: string
 }
 
 /** An indexable page of a folder that no sitemap lists. */
@@ -205,6 +206,7 @@ function listedPageJudge(
       finalUrl: chain?.finalUrl,
       canonical,
       notAPage: nonPage?.detail,
+      mainHash: page.mainHash,
       noindex: kind === 'noindex' ? `by ${page.hasNoindexHeader ? 'X-Robots-Tag' : page.noindex}` : undefined,
     }
   }

@@ -20,6 +20,8 @@ export interface PageAccess {
   readonly policy: CrawlPolicy
   /** The pages that a crawl has read, so that none is fetched again. */
   readonly crawled?: FetcherOptions['known']
+  /** With a project: the pages of earlier audits, and of this one before it was stopped. */
+  readonly store?: FetcherOptions['store']
   readonly advance: Advance
   readonly project?: Project
 }
@@ -43,7 +45,10 @@ export interface UnlistedFile {
 const AT_ONCE = 8
 const MOST_BYTES = 15 * 1024 * 1024
 
-export function pageFetcherOf({ target, policy, crawled }: PageAccess, more?: Partial<FetcherOptions>): PageFetcher {
+export function pageFetcherOf(
+  { target, policy, crawled, store }: PageAccess,
+  more?: Partial<FetcherOptions>,
+): PageFetcher {
   const options = {
     atOnce: AT_ONCE,
     mostBytes: MOST_BYTES,
@@ -51,6 +56,7 @@ export function pageFetcherOf({ target, policy, crawled }: PageAccess, more?: Pa
     comparesContent: true,
     checksAssets: true,
     known: crawled,
+    store,
   }
   return new PageFetcher(target, policy, { ...options, ...more })
 }

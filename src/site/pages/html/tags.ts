@@ -1,10 +1,11 @@
-import { noindexIn, refreshTarget } from '../../../sitemap/formats/robots-directives.ts'
+import { expiryIn, noindexIn, refreshTarget } from '../../../sitemap/formats/robots-directives.ts'
 import type { PageFacts } from '../facts.ts'
 import type { Attributes, Visitor } from './walk.ts'
 
 /** Gathers what a page's tags say to a crawler. URLs are as written. */
 export class PageTags implements Visitor {
   noindex: PageFacts['noindex']
+  expiresAt: number | undefined
   base: string | undefined
   refresh: string | undefined
   refreshInNoscript: string | undefined
@@ -27,6 +28,8 @@ export class PageTags implements Visitor {
     if (name && /^(?:robots|googlebot)$/i.test(name.trim())) {
       const directive = noindexIn(content)
       this.noindex ??= directive === 'noindex' ? 'meta tag' : directive
+      const time = expiryIn(content)
+      if (time !== undefined) this.expiresAt = Math.min(time, this.expiresAt ?? time)
     } else if (header?.trim().toLowerCase() === 'refresh') {
       if (this.#inNoscript.at(-1)) this.refreshInNoscript ??= refreshTarget(content)
       else this.refresh ??= refreshTarget(content)

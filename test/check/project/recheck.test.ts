@@ -1,0 +1,256 @@
+import { readFileSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import fc from 'fast-check'
+import { afterEach, expect, test, vi } from 'vitest'
+import { audit } from '../../../src/index.ts'
+import { tempFolder, writeFiles } from '../../support/files.ts'
+import { findingOf, page, rulesOf, SITE, times, urlset } from '../audit/support.ts'
+import { article, cachingSite, outcomeOf } from './caching-site.ts'
+
+afterEach(() => vi.useRealTimers())
+
+const some = (count, make = () => ({})) => Object.fromEntries(times(count, (number) => [`/p${number}`, make(number)]))
+const statusesOf = (site) => Object.keys(site.pages).flatMap((path) => site.answers[path] ?? [])
+
+async function auditedSite(pages = some(2), settings = {}, options = {}) {
+  const site = await cachingSite(pages, settings)
+  expect(rulesOf(await site.audit(options))).toEqual([])
+  return site
+}
+
+test.each(['main', 'div'])(
+  'unchanged pages in <%s> answer 304 and are confirmed, though the home page changes',
+  async (tag) => {
+    const site = await auditedSite(some(30), { tag })
+    site.home.body = '<h1>Welcome</h1><h2>About p1</h2><p>News of another day.</p>'
+    expect((await site.audit()).urls.confirmed).toBe(30)
+    expect(statusesOf(site)).toEqual(times(30, () => 304))
+  },
+)
+
+test('reading the same pages again does not grow the file', async () => {
+  const site = await auditedSite(some(150, (number) => ({ headers: number % 2 ? { etag: '' } : {} })))
+  const { size } = statSync(site.project)
+  await site.audit()
+  expect(statSync(site.project).size).toBe(size)
+})
+
+test("only the server's own validators are sent, and no other header is stored", async () => {
+  const date = 'Tue, 03 Jun 2025 10:00:00 GMT'
+  const headers = { etag: '', 'set-cookie': 'id=hush1', 'x-visitor': 'hush2', 'x-robots-tag': 'hush3' }
+  const site = await auditedSite({ '/dated': { headers: { ...headers, 'last-modified': date } }, '/bare': { headers } })
+  await site.audit()
+  const conditionsOf = (path) =>
+    Object.entries(site.requests.findLast(({ url }) => url === path).headers).filter(([name]) => name.startsWith('if-'))
+  expect([conditionsOf('/dated'), conditionsOf('/bare')]).toEqual([[['if-modified-since', date]], []])
+  expect(readFileSync(site.project, 'latin1')).not.toContain('hush')
+})
+
+test("a 304 is judged by today's robots.txt", async () => {
+  const site = await auditedSite()
+  site.robots = 'Disallow: /assets/'
+  expect(rulesOf(await site.audit())).toEqual(['page-assets-blocked'])
+  expect(statusesOf(site)).toEqual([304, 304])
+})
+
+test("a 304 is judged by today's probes", async () => {
+  const site = await auditedSite({ ...some(1), '/gone': { title: 'Oh' } })
+  site.missing = { title: 'Oh', body: article('gone') }
+  expect(rulesOf(await site.audit())).toEqual(['page-soft-404'])
+})
+
+test.each([
+  ['meta tag', (rule) => ({ head: `<meta name="robots" content="${rule}">` })],
+  ['header', (rule) => ({ headers: { 'x-robots-tag': rule } })],
+])("a page whose %s has expired is judged by today's clock", async (_, expiring) => {
+  const site = await auditedSite({ ...some(1), '/offer': expiring('unavailable_after: 2040-01-01') })
+  await site.audit()
+  expect(statusesOf(site)).toEqual([304, 304])
+  vi.useFakeTimers({ toFake: ['Date'], now: new Date('2040-01-02') })
+  expect(rulesOf(await site.audit())).toEqual(['page-noindex'])
+})
+
+test('a noindex header that the server leaves out of each 304 shows on the home page', async () => {
+  const site = await auditedSite()
+  const answer = (request, response) =>
+    void (request.headers['if-none-match'] || response.setHeader('x-robots-tag', 'noindex'))
+  for (const each of [site.home, ...Object.values(site.pages)]) each.answer = answer
+  expect(findingOf(await site.audit(), 'page-noindex').count).toBe(2)
+})
+
+test.each([
+  ['a 304 with an older date, as after a rollback', 304, { 'last-modified': 'Mon, 02 Jun 2025 10:00:00 GMT' }],
+  ['a 304 with another tag', 304, { etag: '"other"' }],
+  ['a 412', 412, {}],
+])('%s is followed by a full request', async (_, status, headers) => {
+  const site = await auditedSite(some(1, () => ({ headers: { 'last-modified': 'Tue, 03 Jun 2025 10:00:00 GMT' } })))
+  site.pages['/p0'] = {
+    head: '<meta name="robots" content="noindex">',
+    answer: (request, response) => request.headers['if-modified-since'] && response.writeHead(status, headers).end(),
+  }
+  expect(rulesOf(await site.audit())).toEqual(['page-noindex'])
+})
+
+test('a 304 that nobody asked for is no answer', async () => {
+  const site = await cachingSite({ ...some(2), '/odd': { status: 304 } })
+  const report = await site.audit()
+  expect([rulesOf(report), report.pages.unjudged, report.urls.confirmed]).toEqual([[], 1, 2])
+})
+
+test('pages that answer 304 show that a 403 is the fault of its page', async () => {
+  const site = await auditedSite(some(4))
+  site.pages['/p3'].status = 403
+  site.home.status = 404
+  expect(rulesOf(await site.audit())).toEqual(['page-forbidden'])
+})
+
+test('a crawl reads in full what was stored without links, and then follows the stored ones', async () => {
+  const pages = { '/a': { body: `${article('a')}<a href="/b">On</a>` }, '/b': {} }
+  const site = await auditedSite(pages, { home: { body: '<h1>Welcome</h1><a href="/a">Start</a>' } })
+  for (const [crawl, status] of [
+    [true, 200],
+    [false, 304],
+    [true, 304],
+  ]) {
+    expect(rulesOf(await site.audit({ crawl, exclude: ['/'] }))).toEqual([])
+    expect(statusesOf(site)).toEqual([status, status])
+  }
+})
+
+test('what another release or another server gave is read in full', async () => {
+  const site = await auditedSite()
+  const preview = await cachingSite(site.pages)
+  preview.origin = site.origin
+  await audit(`http://127.0.0.1:${preview.server.address().port}`, { site: site.origin, project: site.project })
+  expect(statusesOf(preview)).toEqual([200, 200])
+
+  await site.audit()
+  const file = readFileSync(site.project, 'latin1')
+  writeFileSync(site.project, file.replace(/"reader":"\d/g, '"reader":"x'), 'latin1')
+  await site.audit()
+  expect(statusesOf(site)).toEqual([200, 200])
+})
+
+test("a folder's pages are read anew", async () => {
+  const folder = tempFolder({ 'sitemap.xml': urlset(`${SITE}/a.html`), 'a.html': page() })
+  const options = { site: SITE, project: join(tempFolder(), 'shop.db') }
+  expect(rulesOf(await audit(folder, options))).toEqual([])
+  writeFiles(folder, { 'a.html': page('<meta name="robots" content="noindex">') })
+  expect(rulesOf(await audit(folder, options))).toEqual(['page-noindex'])
+})
+
+test('a URL that only logs know is stored only if it gives an indexable page', async () => {
+  const hidden = {
+    '/public': {},
+    '/hush-closed': { head: '<meta name="robots" content="noindex">' },
+    '/hush-form': { body: '<input type="password">' },
+    '/hush-moved': { status: 302, headers: { location: '/hush-target' } },
+  }
+  const unlisted = Object.entries(hidden).map(([path, each]) => [path, { ...each, isUnlisted: true }])
+  const site = await cachingSite({ ...some(1), ...Object.fromEntries(unlisted) })
+  const agent = 'Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)'
+  const lineOf = (path) =>
+    `66.249.66.1 - - [03/Jun/2025:10:00:00 +0000] "GET ${path} HTTP/1.1" 200 512 "-" "${agent}"\n`
+  const folder = tempFolder({ 'access.log': Object.keys(site.pages).map(lineOf).join('') })
+  await site.audit({ logs: [join(folder, 'access.log')] })
+  expect(Object.keys(site.answers)).toEqual(expect.arrayContaining([...Object.keys(hidden), '/hush-target']))
+  const file = readFileSync(site.project, 'latin1')
+  expect([file.includes('/public'), file.includes('hush')]).toEqual([true, false])
+})
+
+test('a resumed audit asks only for what gave no lasting answer, and reports as an unbroken one', async () => {
+  const site = await cachingSite({
+    '/moved': { status: 301, headers: { location: '/target' } },
+    '/target': { isUnlisted: true },
+    '/en': { head: '<link rel="alternate" hreflang="de" href="/de">' },
+    '/de': { isUnlisted: true, status: 404 },
+    '/copy': { title: 'p0', body: article('p0') },
+    '/odd': { status: 304 },
+    ...some(3),
+  })
+  const unbroken = await site.audit({ project: undefined })
+  const onUrl = () => {
+    throw new Error('The disk is full.')
+  }
+  await expect(site.audit({ onUrl })).rejects.toThrow('The disk is full.')
+  expect(outcomeOf(await site.audit())).toEqual(outcomeOf(unbroken))
+  expect(Object.keys(site.answers)).toEqual(['/odd'])
+})
+
+const PATHS = ['/a', '/b', '/c', '/docs/', '/docs/d', '/docs/e']
+const LINKS = PATHS.map((path) => `<a href="${path}">More</a>`).join('')
+const LONG = `<p>${'A long paragraph. '.repeat(30)}</p>`
+const PARTS = [
+  article('one'),
+  article('two'),
+  '<p>By Ada</p>',
+  '<h1>Not found</h1>',
+  LONG,
+  LINKS,
+  '<aside><p>Sale</p></aside>',
+]
+const content = fc.record({
+  title: fc.constantFrom('Shop', 'One', ''),
+  body: fc
+    .subarray([...PARTS, '<input type="password">', '<div id="app"></div><script></script>'], { maxLength: 3 })
+    .map((parts) => parts.join('')),
+})
+const path = fc.constantFrom(...PATHS)
+const set = (arbitrary, change) =>
+  arbitrary.map((value) =>
+    Object.assign((site) => change(site, value), { toString: () => `${change} ${JSON.stringify(value)}` }),
+  )
+const setOnPage = (fields) => set(fc.tuple(path, fields), (site, [at, value]) => Object.assign(site.pages[at], value))
+const change = fc.oneof(
+  setOnPage(content),
+  setOnPage(fc.record({ status: fc.constantFrom(200, 404), isUnlisted: fc.boolean() })),
+  setOnPage(
+    fc.record({
+      head: fc.constantFrom('', '<meta name="robots" content="noindex">', '<link rel="canonical" href="/a">'),
+    }),
+  ),
+  setOnPage(
+    fc.record({
+      headers: fc.constantFrom(
+        {},
+        { 'x-robots-tag': 'noindex' },
+        { link: '</b>; rel="canonical"' },
+        { refresh: '0; url=/c' },
+      ),
+    }),
+  ),
+  set(content, (site, value) => Object.assign(site, { home: value })),
+  set(content, (site, value) => Object.assign(site, { missing: value })),
+  set(fc.tuple(fc.constantFrom('home', 'missing'), path), (site, [name, at]) => {
+    site[name] = { title: at.slice(1), body: article(at.slice(1)), ...site.pages[at] }
+  }),
+  set(fc.tuple(path, path), (site, [from, to]) => {
+    site.pages[to] = { title: from.slice(1), body: article(from.slice(1)), ...site.pages[from] }
+  }),
+  set(fc.constantFrom('', 'Disallow: /assets/'), (site, robots) => Object.assign(site, { robots })),
+)
+
+test('after any changes, an audit with a project finds what a fresh one finds', async () => {
+  let unchanged = 0
+  // A project keeps these open while a crawl is cut short.
+  const rules = { 'page-unlisted': 'off', 'page-orphan': 'off', 'link-broken': 'off' }
+  const rounds = fc.array(fc.array(change, { minLength: 1, maxLength: 4 }), { minLength: 3, maxLength: 3 })
+  const property = fc.asyncProperty(
+    fc.constantFrom('main', 'div'),
+    fc.boolean(),
+    rounds,
+    async (tag, crawl, rounds) => {
+      const pages = Object.fromEntries(PATHS.map((at) => [at, {}]))
+      const site = await cachingSite(pages, { tag, home: { body: `<h1>Welcome</h1>${LINKS}` } })
+      for (const [round, changes] of rounds.entries()) {
+        for (const apply of changes) apply(site)
+        const later = await site.audit({ crawl, rules })
+        unchanged += statusesOf(site).filter((status) => status === 304).length
+        if (round > 0)
+          expect(outcomeOf(later)).toEqual(outcomeOf(await site.audit({ crawl, rules, project: undefined })))
+      }
+    },
+  )
+  await fc.assert(property, { seed: 23, numRuns: Number(process.env.MAPWRIGHT_RUNS ?? 6), endOnFailure: true })
+  expect(unchanged).toBeGreaterThan(20)
+})
