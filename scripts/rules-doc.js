@@ -29,7 +29,8 @@ const INTRODUCTION = `# Rules
 
 **\`mapwright explain <rule>\` gives a rule's reason, its fix and how sure it is.** This page says when each fires.
 
-\`audit\` runs every rule outside [Change](#change) and [Moves](#moves). \`generate\` runs those about single entries.
+\`audit\` runs every rule outside [Change](#change) and [Moves](#moves). \`generate\` runs the rules about entries,
+including those that compare entries, such as \`hreflang-no-return\`.
 Change is for the guard and \`diff\`, and Moves for \`diff --redirects\`.
 
 After each id stands its severity, which decides the exit code. Then comes the [verdict](audit.md#verdicts) that it gives
