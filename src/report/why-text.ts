@@ -1,4 +1,4 @@
-import type { Listing, WhyFault, WhyReport } from '../check/why/report.ts'
+import type { Listing, UrlChange, WhyFault, WhyReport } from '../check/why/report.ts'
 import { chainText } from '../model/delivery.ts'
 import { countOf, formatNumber, printable, shorten } from '../model/text.ts'
 import { type Colors, paint } from './finding-text.ts'
@@ -6,8 +6,28 @@ import { shortUrl } from './format.ts'
 
 const MOST_LISTINGS = 3
 const MOST_EXPLAINED = 3
+const MOST_EVENTS = 20
 const LABEL_WIDTH = 12
 const COLORS = { confirmed: 'green', unchecked: 'bold', 'at-risk': 'yellow', dropped: 'red', unlisted: 'red' } as const
+const CHANGES: Record<UrlChange['change'], string> = {
+  listed: 'listed',
+  read: 'page first read',
+  broken: 'broken',
+  found: 'fault found, which may be older',
+  changed: 'changed',
+  repaired: 'repaired',
+  delisted: 'delisted',
+  seen: 'not listed',
+}
+const STATES = {
+  confirmed: 'confirmed',
+  unchecked: 'page not checked',
+  'at-risk': 'at risk',
+  dropped: 'dropped',
+  unlisted: 'it has a page',
+  dead: 'it gives no page',
+  other: 'nothing to list',
+}
 
 /** All that is known of one URL, on one screen, with the answer last. */
 export function whyText(report: WhyReport, colors: Colors): string {
@@ -26,6 +46,7 @@ export function whyText(report: WhyReport, colors: Colors): string {
     ['Links', linkLines(report)],
     ['Googlebot', fetchLines(report)],
     ['Google', googleLines(report)],
+    ['History', historyLines(report)],
   ]
   const table = facts.flatMap(([label, lines]) =>
     lines.map(
@@ -107,6 +128,20 @@ function googleLines({ evidence = {}, url }: WhyReport): string[] {
     googleCanonical && `its choice of canonical is ${googleCanonical === url ? 'this URL' : googleCanonical}`,
     clicks !== undefined && `${countOf(clicks, 'click')}, ${countOf(impressions, 'impression')}`,
   ].filter((line) => typeof line === 'string')
+}
+
+/** Of a long history, the start and the end tell most. */
+function historyLines({ history }: WhyReport): string[] {
+  if (!history) return []
+  const lines = history.map((change) => `${change.at.slice(0, 16).replace('T', ' ')}  ${changeText(change)}`)
+  const left = lines.length - MOST_EVENTS
+  if (left > 1) lines.splice(MOST_EVENTS / 4, left, `${formatNumber(left)} more changes, which --format json gives`)
+  return history.length > 0 ? lines : ['no audit of the project has met it', ...lines]
+}
+
+function changeText({ change, verdict, rules }: UrlChange): string {
+  const state = verdict === 'delisted' ? '' : `: ${STATES[verdict]}`
+  return `${CHANGES[change]}${state}${rules.length > 0 ? ` (${rules.join(', ')})` : ''}`
 }
 
 function faultLines(fault: WhyFault, isExplained: boolean, report: WhyReport, colors: Colors): string[] {

@@ -81,6 +81,8 @@ export class ProjectAudit {
       changes: { ...changes, summary },
       rows: projectRows(project, states, site),
       addTo(report) {
+        // A resumed audit began with its first run.
+        report.auditedAt = formatMoment(project.audit.startedAt)
         report.baseline &&= { ...report.baseline, delisted: summary.delisted, delistedUrls: summary.delistedUrls }
         if (report.baseline?.isFirst) report.notes.push(FIRST_AUDIT)
         report.project = { audits: report.complete ? [...earlier, summaryWith(report)] : earlier }
@@ -115,13 +117,13 @@ function nextBaseline({ auditedAt, urls, files }: AuditReport, { hasSeenAll }: C
   }
 }
 
-function projectRows(project: Project, states: UrlStates, { startedAt, unlisted }: CheckedSite): ProjectRows {
-  const { urls } = project
-  const now = formatMoment(startedAt)
+function projectRows(project: Project, states: UrlStates, { unlisted, checks }: CheckedSite): ProjectRows {
+  const { urls, audit } = project
   return {
     mark(row: AuditRow, isReadNow: boolean): void {
       const url = storedUrlOf(row.loc ?? '')
-      if (isReadNow) row.checkedAt = now
+      const readAt = isReadNow ? audit.startedAt : checks?.readAt(url)
+      if (readAt) row.checkedAt = formatMoment(readAt)
       const formerRules = row.file === undefined ? states.formerRulesOf(urls.idOf(url)) : undefined
       if (formerRules) row.verdict = 'delisted'
       if (formerRules?.length) row.formerRules = formerRules

@@ -2,6 +2,9 @@
 export const APPLICATION_ID = 0x4d617057
 export const PROJECT_VERSION = 1
 
+/** As reports write a time. */
+const moment = (column: string): string => `strftime('%Y-%m-%dT%H:%M:%SZ', ${column} / 1000, 'unixepoch')`
+
 /**
  * What lasts of a site's audits. Times are milliseconds since 1970, and days are whole days since then. No table holds
  * a request header, a cookie, a password or a visitor's data.
@@ -106,4 +109,20 @@ export const PROJECT_SCHEMA = `
     lastmod INTEGER,
     content TEXT
   );
+
+  -- The two views are for users' own queries. Their names and columns stay in every later version.
+  CREATE VIEW url_history AS
+  SELECT url, ${moment('started_at')} AS changed_at, verdict, rules
+  FROM url_states JOIN urls ON urls.id = url_id JOIN audits ON audits.id = audit_id;
+
+  CREATE VIEW url_status AS
+  SELECT url, verdict, rules, ${moment('started_at')} AS changed_at, (
+    SELECT ${moment('min(started_at)')} FROM url_states JOIN audits ON audits.id = audit_id
+    WHERE url_id = urls.id AND verdict IN ('confirmed', 'unchecked', 'at-risk', 'dropped')
+  ) AS first_listed_at, ${moment('read_at')} AS checked_at
+  FROM urls
+  JOIN url_states AS latest
+    ON latest.url_id = urls.id AND audit_id = (SELECT max(audit_id) FROM url_states WHERE url_id = urls.id)
+  JOIN audits ON audits.id = audit_id
+  LEFT JOIN page_checks ON page_checks.url_id = urls.id;
 `

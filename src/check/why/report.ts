@@ -1,6 +1,6 @@
 import type { Hop } from '../../model/delivery.ts'
 import type { Effect, Severity } from '../../model/finding.ts'
-import type { EvidenceColumns, ListedVerdict } from '../../sitemap/record/rows.ts'
+import type { EvidenceColumns, ListedVerdict, UrlVerdict } from '../../sitemap/record/rows.ts'
 
 /** One entry of a sitemap or a list. */
 export interface Listing {
@@ -54,6 +54,19 @@ export interface PageAnswer {
   notAPage?: string
 }
 
+/** What one audit of a project found to have changed for a URL. */
+export interface UrlChange {
+  /** When that audit started. */
+  at: string
+  /**
+   * `read`: its page was read for the first time. `found`: a fault showed that may have been there for long.
+   * `changed`: it has other faults, or another verdict, and is neither broken nor repaired. `seen`: no sitemap lists it.
+   */
+  change: 'listed' | 'read' | 'broken' | 'found' | 'changed' | 'repaired' | 'delisted' | 'seen'
+  verdict: UrlVerdict
+  rules: string[]
+}
+
 /** What `why()` returns, and `mapwright why --format json` prints. */
 export interface WhyReport {
   version: 1
@@ -81,6 +94,8 @@ export interface WhyReport {
   page: PageAnswer
   /** With evidence: its columns of the audit's record. */
   evidence?: EvidenceColumns
+  /** With a project: each change to this URL, oldest first. */
+  history?: UrlChange[]
   notes: string[]
 }
 

@@ -4,12 +4,13 @@ import { worseEffect } from '../../model/finding.ts'
 import { withHints } from '../../model/hint.ts'
 import { QuerySecrets } from '../../model/secrets.ts'
 import { domainIndexName, isSameSite, parseSite } from '../../model/site.ts'
-import { type ParsedUrl, parseUrl } from '../../model/url.ts'
+import { isInFolder, type ParsedUrl, parseUrl } from '../../model/url.ts'
 import { SEVERITY_ORDER } from '../../rules/findings.ts'
 import { UNKNOWN_SITE } from '../../site/targets/open-local.ts'
 import { withCheckedSite } from '../audit/check-site.ts'
 import { type AuditOptions, checkOptions } from '../audit/options.ts'
 import { type EvidenceOptions, kindsOfEvidence } from '../evidence/evidence.ts'
+import type { StoredProject } from '../project/project.ts'
 import { openUrls, type UrlTarget, type UrlTargetOptions } from '../urls/target-urls.ts'
 import { answerOf } from './answer.ts'
 import { type Look, lookInList, lookInSite } from './look.ts'
@@ -23,6 +24,8 @@ export interface WhyOptions
     Pick<AuditOptions, 'render' | 'submitted' | 'rules' | 'exclude' | 'onProgress'> {
   /** Where to look: a site URL, a sitemap URL, a folder, a sitemap file or a list. Default: the URL's own site. */
   readonly target?: string | URL
+  /** The project of the site's audits, which gives the URL's history. It is only read. */
+  readonly project?: string
 }
 
 /**
@@ -36,6 +39,18 @@ export interface WhyOptions
 export async function why(url: string | URL, options: WhyOptions = {}): Promise<WhyReport> {
   checkOptions(options)
   const asked = String(url ?? '').trim()
+  if (options.project === undefined) return answer(asked, options)
+  const project = (await import('../project/project.ts')).readProject(options.project)
+  try {
+    const { site } = project
+    const isOnSite = options.target === undefined && (/^\/(?!\/)/.test(asked) || isInFolder(asked, site.url))
+    return await answer(asked, isOnSite ? { ...options, site: options.site ?? site.url } : options, project)
+  } finally {
+    project.close()
+  }
+}
+
+async function answer(asked: string, options: WhyOptions, project?: StoredProject): Promise<WhyReport> {
   const target = await targetFor(asked, options)
   if (!target.tree && kindsOfEvidence(options).length > 0) {
     throw new UsageError(
@@ -43,6 +58,7 @@ export async function why(url: string | URL, options: WhyOptions = {}): Promise<
     )
   }
   const search = new Search(publicUrlOf(asked, target))
+  const past = project && (await pastOf(search.url, project))
   const look = await lookFor(search, target, options)
   const { verdict, complete, searched, robots, page, evidence } = look
   const { href } = search.url
@@ -70,11 +86,23 @@ export async function why(url: string | URL, options: WhyOptions = {}): Promise<
     robots,
     page,
     evidence,
+    ...past,
     notes: [...look.notes, ...(mayHaveBasePath ? [basePathNote] : [])],
   }
   // What a sitemap publishes is no secret. The way through JSON also drops the fields that have no value.
   const text = JSON.stringify(report)
   return JSON.parse(verdict === 'unlisted' ? new QuerySecrets(href).mask(text, true) : text)
+}
+
+async function pastOf({ href }: ParsedUrl, project: StoredProject): Promise<Pick<WhyReport, 'history'>> {
+  const history = (await import('../project/url-history.ts')).historyOf(project, href)
+  const site = project.site.url
+  if (history.length === 0 && !isSameSite(new URL(href), new URL(site))) {
+    throw new UsageError(
+      `The project holds the audits of ${site}, and this URL is on another site. Give that site's project.`,
+    )
+  }
+  return { history }
 }
 
 function lookFor(search: Search, target: UrlTarget, options: WhyOptions): Promise<Look> {

@@ -21,16 +21,18 @@ interface Flags extends TargetFlags, EvidenceOptions, ListFlags, ConfigFlag {
   format: 'text' | 'json'
   submitted?: string[]
   render?: boolean
+  project?: string
 }
 
 export function addWhy(program: Command): void {
   const command = program
     .command('why')
     .description('say why one page is or is not fit for search')
-    .argument('<url>', "the page's URL; with a target or --site, its path will do")
+    .argument('<url>', "the page's URL; with a target, --site or --project, its path will do")
     .argument('[target]', "a site URL, a sitemap URL, a folder, a sitemap file or a list (default: the URL's own site)")
     .addOption(renderOption())
     .option('--submitted <url>', 'a sitemap that was submitted to the engines; may be repeated', repeated)
+    .option('--project <file>', "add the URL's history from this project, which is only read")
     .addOption(formatOption('text', 'json'))
   addEvidenceOptions(addTargetOptions(addListOptions(addConfigOptions(command)))).action(run)
 }
@@ -39,7 +41,7 @@ async function run(url: string, target: string | undefined, flags: Flags): Promi
   const { why } = await import('../../check/why/why.ts')
   const { exitCodeOf } = await import('../../check/why/report.ts')
   const { whyText } = await import('../../report/why-text.ts')
-  const { render, submitted, encoding, dateFormat } = flags
+  const { render, submitted, project, encoding, dateFormat } = flags
   const config = (await configOf(flags)) ?? {}
   const line = createProgressLine()
   const stop = stopOnSignals()
@@ -49,6 +51,7 @@ async function run(url: string, target: string | undefined, flags: Flags): Promi
     target,
     render,
     submitted,
+    project,
     encoding,
     dateFormat,
     ...(await ownSiteOptions(target ?? url, flags.site, config)),

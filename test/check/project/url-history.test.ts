@@ -1,0 +1,188 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import fc from 'fast-check'
+import driver from 'node-sqlite3-wasm'
+import { expect, test } from 'vitest'
+import { why } from '../../../src/index.ts'
+import { colorsFor } from '../../../src/report/finding-text.ts'
+import { whyText } from '../../../src/report/why-text.ts'
+import { namesIn, writeFiles } from '../../support/files.ts'
+import { dated, page, times } from '../audit/support.ts'
+import { changingSite, noindex, sound } from './changing-site.ts'
+
+const PATHS = times(9, (number) => `/p${number}`)
+
+function query(project, sql) {
+  const database = new driver.Database(project, { readOnly: true })
+  try {
+    return database.all(sql)
+  } finally {
+    database.close()
+  }
+}
+
+/** `/p0` is listed, read, broken, repaired, broken again and delisted. `/p1` stays broken, and `/late` is never read. */
+async function siteWithPast() {
+  const site = await changingSite(PATHS)
+  const { routes, run, list } = site
+  const reports = [await run({ pages: 0 }), await run()]
+  routes['/p1'] = noindex('/p1')
+  for (const body of [noindex, sound, noindex]) {
+    routes['/p0'] = body('/p0')
+    reports.push(await run())
+  }
+  list([...PATHS.slice(1), '/late'])
+  reports.push(await run({ pages: 0 }))
+  return { ...site, times: reports.map(({ auditedAt }) => auditedAt), rows: reports.at(-1).rows }
+}
+
+test("why tells a URL's history, and the manual's queries run on the views", async () => {
+  const { project, folder, origin, times, rows } = await siteWithPast()
+  const before = readFileSync(project)
+  const report = await why('/p0', { project })
+  expect(report.history).toEqual(
+    [
+      ['listed', 'unchecked', []],
+      ['read', 'confirmed', []],
+      ['broken', 'dropped', ['page-noindex']],
+      ['repaired', 'confirmed', []],
+      ['broken', 'dropped', ['page-noindex']],
+      ['delisted', 'delisted', []],
+    ].map(([change, verdict, rules], index) => ({ at: times[index], change, verdict, rules })),
+  )
+  expect(whyText(report, colorsFor({}))).toMatch(
+    /^History +[\d-]+ [\d:]+ {2}listed.*\n.*\n.* broken: dropped \(page-noindex\)$/m,
+  )
+  expect(whyText(await why(`${origin}/never`, { project }), colorsFor({}))).toContain(
+    'no audit of the project has met it',
+  )
+  expect([readFileSync(project).equals(before), namesIn(folder)]).toEqual([true, ['shop.db']])
+  expect([rows['/p2'].checkedAt, rows['/p0'].checkedAt, rows['/late'].checkedAt]).toEqual([
+    times[4],
+    times[4],
+    undefined,
+  ])
+
+  const manual = readFileSync(new URL('../../../docs/project-sql.md', import.meta.url), 'utf8')
+  expect([...manual.matchAll(/```sql\n(.*?)```/gs)].map(([, sql]) => query(project, sql))).toEqual([
+    [{ url: `${origin}/p1`, rules: 'page-noindex', changed_at: times[2] }],
+    [{ url: `${origin}/late`, checked_at: null }],
+    [{ url: `${origin}/p0`, times: 2 }],
+  ])
+  expect(query(project, "SELECT * FROM url_status WHERE url LIKE '%/p0'")).toEqual([
+    {
+      url: `${origin}/p0`,
+      verdict: 'delisted',
+      rules: '',
+      changed_at: times[5],
+      first_listed_at: times[0],
+      checked_at: times[4],
+    },
+  ])
+})
+
+test("why refuses another site's project, and makes none", async () => {
+  const [one, other] = [await changingSite(PATHS), await changingSite(PATHS)]
+  await one.run({ pages: 0 })
+  await expect(why(`${other.origin}/p0`, { project: one.project })).rejects.toThrow('this URL is on another site')
+  await expect(why(`${other.origin}/p0`, { project: other.project })).rejects.toThrow(other.project)
+  expect(namesIn(other.folder)).toEqual([])
+})
+
+test('a date that moves, a sample and a harmless fault of the file change no state', async () => {
+  const { run, list, routes, origin, project } = await changingSite(PATHS)
+  await run()
+  for (const day of [1, 2]) {
+    list(PATHS.map((path) => dated(origin + path, `2025-05-0${day}`)))
+    routes['/a.xml'] = { headers: { 'content-type': day === 1 ? 'image/png' : 'text/xml' }, body: routes['/a.xml'] }
+    await run({ pages: 3 })
+  }
+  expect(query(project, 'SELECT count(*) AS changes FROM url_history')).toEqual([{ changes: 10 }])
+})
+
+test('a URL that only logs know is stored only once it was read and is an indexable page', async () => {
+  const { run, routes, folder, project } = await changingSite(PATHS)
+  Object.assign(routes, { '/open-page': sound('/open-page'), '/hidden-page': noindex('/hidden-page') })
+  routes['/locked-page'] = page('', '<form><input type="password"></form>')
+  const paths = ['/open-page', '/hidden-page', '/locked-page', '/gone-page']
+  const line = (path) =>
+    `66.249.66.1 - - [01/May/2025:10:00:00 +0000] "GET ${path} HTTP/1.1" 200 9 "-" "Googlebot/2.1"\n`
+  writeFiles(folder, { 'access.log': paths.map(line).join('') })
+  const stored = () => paths.filter((path) => readFileSync(project).includes(path))
+  await run({ logs: join(folder, 'access.log'), pages: 0 })
+  expect(stored()).toEqual([])
+  await run({ logs: join(folder, 'access.log') })
+  expect(stored()).toEqual(['/open-page'])
+})
+
+test('the project holds no password of a listed URL', async () => {
+  const { run, list, origin, project } = await changingSite(PATHS)
+  list([...PATHS, `<url><loc>${origin.replace('//', '//ann:hunter2@')}/p0</loc></url>`])
+  await run()
+  expect(readFileSync(project).includes('hunter2')).toBe(false)
+})
+
+test('over any run of audits, the project says what a simple model does', async () => {
+  const RULES = { noindex: 'page-noindex', gone: 'page-broken' }
+  const onePage = fc.record({
+    isListed: fc.constantFrom(true, true, true, false),
+    kind: fc.constantFrom('sound', 'sound', 'noindex', 'gone'),
+  })
+  const oneDay = fc.record({
+    pages: fc.array(onePage, { minLength: 5, maxLength: 5 }),
+    sample: fc.constantFrom(0, 2, 4, 'all'),
+    hasSitemap: fc.constantFrom(true, true, true, true, false),
+  })
+  const property = fc.asyncProperty(fc.array(oneDay, { minLength: 6, maxLength: 6 }), async (days) => {
+    const { routes, run, list, origin, project, requests } = await changingSite([])
+    /** By path: what its latest check says. */
+    const known = new Map()
+    const history = []
+    for (const { pages, sample, hasSitemap } of days) {
+      for (const [number, { kind }] of pages.entries())
+        routes[PATHS[number]] = { sound, noindex }[kind]?.(PATHS[number])
+      list(['/always', ...PATHS.filter((_, number) => pages[number]?.isListed)])
+      routes['/always'] = sound('/always')
+      if (!hasSitemap) delete routes['/a.xml']
+      requests.length = 0
+      const report = await run({ pages: sample })
+
+      const expected = { new: [], fixed: [], delisted: [], faultyDelisted: 0 }
+      for (const [number, { isListed, kind }] of hasSitemap ? pages.entries() : []) {
+        const path = PATHS[number]
+        const before = known.get(path)
+        const isRead = requests.some(({ url }) => url === path)
+        const read = RULES[kind] ? `dropped ${RULES[kind]}` : 'confirmed'
+        const now = isListed ? (isRead ? read : (before ?? 'unchecked')) : undefined
+        const [wasFaulty, isFaulty] = [before, now].map((state) => state?.startsWith('dropped'))
+        if (now === before) continue
+        if (isFaulty) expected.new.push(path)
+        if (wasFaulty && now === 'confirmed') expected.fixed.push(path)
+        if (!now) expected.delisted.push(path)
+        if (!now && wasFaulty) expected.faultyDelisted++
+        known.set(path, now)
+        history.push(`${path} ${now ?? 'delisted'}`)
+      }
+      const where = (test) => PATHS.filter((path) => report.rows[path] && test(report.rows[path]))
+      const isOfPages = (rule) => rule.startsWith('page-')
+      expect({
+        new: where(({ newRules }) => newRules?.some(isOfPages)),
+        fixed: where(({ fixedRules }) => fixedRules?.some(isOfPages)),
+        delisted: where(({ verdict }) => verdict === 'delisted'),
+        faultyDelisted: report.baseline.faultyDelisted,
+      }).toEqual(expected)
+      for (const rule of Object.values(RULES)) {
+        const open = [...known.values()].filter((state) => state?.endsWith(rule))
+        expect(report.findings.find((finding) => finding.rule === rule)?.count ?? 0).toBe(open.length)
+      }
+      const failing = report.findings.filter(({ rule, baseline }) => isOfPages(rule) && baseline !== 'known')
+      expect(failing.length > 0).toBe(expected.new.length > 0)
+    }
+    const stored = query(project, "SELECT * FROM url_history WHERE url GLOB '*/p?'").map(({ url, verdict, rules }) =>
+      `${url.slice(origin.length)} ${verdict} ${rules}`.trim(),
+    )
+    const byPath = (lines) => lines.toSorted((first, second) => first[2].localeCompare(second[2]))
+    expect(byPath(stored)).toEqual(byPath(history))
+  })
+  await fc.assert(property, { seed: 23, numRuns: 3, endOnFailure: true })
+})
