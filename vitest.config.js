@@ -13,6 +13,8 @@ export default defineConfig({
           exclude: ['test/e2e/**'],
           testTimeout: 60_000,
           isolate: false,
+          // See test/support/cli.ts.
+          env: { REUSE_CLI_PROCESS: '1' },
           // One more than the cores, since many tests wait on timers.
           maxWorkers: Math.min(availableParallelism() + 1, 8),
         },

@@ -6,7 +6,7 @@ import { Database } from '../src/check/database/sqlite.ts'
 import { loadEnvFiles } from '../src/config/app-code.ts'
 import { audit, diff, fromFile, why } from '../src/index.ts'
 import { isInside, isSameFile, makeFolder } from '../src/model/paths.ts'
-import { cli } from './support/cli.ts'
+import { cli, startCli } from './support/cli.ts'
 import { namesIn, readText, tempFolder, writeFiles } from './support/files.ts'
 import { actAsWindowsDrive } from './support/windows-disk.js'
 import { failureOf, SITE, write } from './support/writing.ts'
@@ -58,18 +58,19 @@ describe('on a disk that ignores letter case and Unicode forms', () => {
   test('a URL finds only the file that a host would find', async () => {
     const wrong = ['/Pricing/', '/About.html', '/caf%C3%A9/']
     const files = {
-      'sitemap.xml': sitemap('/', '/pricing/', '/about.html', ...wrong),
+      'sitemap.xml': sitemap('/', '/Team/', ...wrong),
       'index.html': page('Home'),
       'pricing/index.html': page('Prices'),
       'about.html': page('About'),
+      'Team/index.html': page('Team'),
       [`${'café'.normalize('NFD')}/index.html`]: page('Coffee'),
     }
     const folder = drive(files)
     expect(existsSync(join(folder, 'Pricing/index.html'))).toBe(true)
     const rows = []
-    await audit(folder, { site: SITE, onUrl: (row) => rows.push(row) })
+    await audit(folder, { site: SITE, pages: 'all', onUrl: (row) => rows.push(row) })
     const confirmed = rows.filter(({ verdict }) => verdict === 'confirmed').map(({ loc }) => loc.slice(SITE.length))
-    expect(confirmed).toEqual(['/', '/pricing/', '/about.html'])
+    expect(confirmed).toEqual(['/', '/Team/'])
     expect((await why('/Pricing/', { target: folder })).page.status).not.toBe(200)
   })
 
@@ -215,6 +216,6 @@ test.each([
       const source = () => (Object.defineProperty(process, 'platform', { value: 'win32' }), ['/a'])
       export default { site: '${SITE}', out: 'out', source }`,
   })
-  const { code, stderr } = await cli(['generate'], { cwd })
+  const { code, stderr } = await startCli(['generate'], { cwd }).finished
   expect([code, /^exit .*/m.exec(stderr)?.[0] ?? '']).toEqual([0, said])
 })
