@@ -20,7 +20,12 @@ const wording: OptionWording = (option, value) => {
   // A build script with several commands has no way to pass a flag just once.
   const name = option === 'acceptChanges' ? 'MAPWRIGHT_ACCEPT_CHANGES=1' : flag.envVar
   const variable = name ? `, or set ${name}` : ''
-  return `pass ${flag.long}${value === undefined || typeof value === 'boolean' ? '' : ` ${value}`}${variable}`
+  return `pass ${flag.long}${value === undefined || typeof value === 'boolean' ? '' : ` ${shellWord(String(value))}`}${variable}`
+}
+
+/** A shell would expand a pattern, and run what a site has put into its URLs. */
+function shellWord(text: string): string {
+  return /[*?[{$&;|(`']/.test(text) ? `'${text.replaceAll("'", "'\\''")}'` : text
 }
 
 /** A job's report, with its hints in the command line's words. */

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { audit, crawl } from '../../../src/index.ts'
 import { parseRobots } from '../../../src/sitemap/formats/robots.ts'
+import { cli } from '../../support/cli.ts'
 import { startServer } from '../../support/server.ts'
 import { write } from '../../support/writing.ts'
 import { findingOf, page, rulesOf, times, urlset } from './support.ts'
@@ -159,6 +160,12 @@ test('crawl() gets past a filter by itself, and past a calendar when it may stop
     const { locs } = await write({ site: origin, source: crawl(options) })
     expect(locs).toEqual(expect.arrayContaining(STORIES.map((path) => origin + path)))
   }
+})
+
+test('the command gives its pattern in quotes, so that a shell leaves it alone', async () => {
+  const { origin } = await siteWith('/shop?f=0', filter)
+  const { stdout } = await cli(['audit', origin, '--crawl', '--crawl-limit', '70'])
+  expect(stdout.replace(/\s+/g, ' ')).toContain("pass --skip '/shop[?]*'.")
 })
 
 test('skip needs a crawl', async () => {
