@@ -62,11 +62,11 @@ export class EndlessSeries {
   }
 
   /** Takes a fetched page and the new URLs that it leads to. Gives those of them that only go on with a trap. */
-  async add(page: PageFacts, urls: readonly string[], fetch: Fetch): Promise<Set<string>> {
+  async add(page: PageFacts, newUrls: () => readonly string[], fetch: Fetch): Promise<Set<string>> {
     const cut = new Set<string>()
     const own = mayBeInSeries(page.url) ? this.seriesOf(page.url) : undefined
     if (!own || this.countPage(own, page)) return cut
-    for (const url of urls) {
+    for (const url of newUrls()) {
       const key = this.keyOf(url)
       const series = this.series.get(key)
       const step = { url, from: page.url }

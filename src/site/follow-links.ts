@@ -120,10 +120,10 @@ export async function* followLinks(starts: readonly string[], walk: LinkWalk): A
     pattern.isCutAsRepeating ||= isTrap
     const { redirect, canonical, alternates, links = [] } = isTrap ? { ...page, links: [] } : page
     const urls = urlsOfSite([redirect?.to, canonical, ...alternates.map(({ href }) => href), ...links], site)
-    const wanted = urls.filter((url) => !seen.get(url) && !whyNotFetch(url))
+    const wanted = (): string[] => urls.filter((url) => !seen.get(url) && !whyNotFetch(url))
     const inTrap = await series.add(page, wanted, fetchProbe)
     for (const url of inTrap) patterns.of(url).isCutAsEndless = true
-    for (const url of isOnRepeat ? wanted.filter((each) => patterns.of(each) === pattern) : []) {
+    for (const url of isOnRepeat ? wanted().filter((each) => patterns.of(each) === pattern) : []) {
       pattern.isCutAsRepeating = true
       inTrap.add(url)
     }
