@@ -6,6 +6,7 @@ import { addAudit } from './commands/audit.ts'
 import { addDiff } from './commands/diff.ts'
 import { addExplain } from './commands/explain.ts'
 import { addGenerate } from './commands/generate.ts'
+import { addHistory } from './commands/history.ts'
 import { addInit } from './commands/init.ts'
 import { addServe } from './commands/serve.ts'
 import { addStatus } from './commands/status.ts'
@@ -14,7 +15,19 @@ import { addUrls } from './commands/urls.ts'
 import { addWhy } from './commands/why.ts'
 
 /** In the order that --help shows them. Each loads its heavy modules only when it runs, so --help is quick. */
-const COMMANDS = [addGenerate, addAudit, addWhy, addUrls, addDiff, addServe, addSubmit, addStatus, addExplain, addInit]
+const COMMANDS = [
+  addGenerate,
+  addAudit,
+  addWhy,
+  addHistory,
+  addUrls,
+  addDiff,
+  addServe,
+  addSubmit,
+  addStatus,
+  addExplain,
+  addInit,
+]
 
 export function createProgram(): Command {
   const program = new Command('mapwright')

@@ -75,7 +75,7 @@ export async function withCheckedSite<Result>(
   request: CheckRequest,
   use: (site: CheckedSite) => Promise<Result>,
 ): Promise<Result> {
-  const hasEvidence = kindsOfEvidence(options).length > 0
+  const hasEvidence = kindsOfEvidence(options, request.project).length > 0
   const record = new AuditRecord(hasEvidence || request.keepsRows === true)
   const database = hasEvidence
     ? new (await import('../database/site-database.ts')).SiteDatabase(opened.site.origin)
@@ -123,7 +123,9 @@ async function checkSite(
     project && new (await import('../project/page-checks.ts')).PageChecks(project, record.spools.createList())
   const evidence =
     database &&
-    (await (await import('../evidence/sources.ts')).openEvidence({ target, policy, advance, store }, database, options))
+    (await (
+      await import('../evidence/sources.ts')
+    ).openEvidence({ target, policy, advance, project, store }, database, options))
   const crawled = evidence?.crawled
   const access = { target, policy, advance, crawled, project, store }
 

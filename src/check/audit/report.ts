@@ -63,6 +63,8 @@ export interface LogSummary {
   from: string
   to: string
   days: number
+  /** With a project: those of the days that only earlier audits were given. The next five fields leave their logs out. */
+  keptDays?: number
   files: number
   formats: string[]
   /** `lines` includes the unreadable ones. */
@@ -88,6 +90,8 @@ export interface SearchConsoleSource {
   /** The first and last day, where it says so. */
   from?: string
   to?: string
+  /** For one that a project kept: the day on which an earlier audit was given it. */
+  givenOn?: string
   /** Its URLs, and how many of those are listed. */
   rows: number
   listed: number
@@ -112,6 +116,8 @@ export interface SearchConsoleSummary {
   /** Why listed URLs are not indexed: the 20 most frequent reasons. */
   reasons: { reason: string; urls: number }[]
   inspection?: InspectionSummary
+  /** With a project: the other URLs that earlier audits inspected, and the first and last day of those answers. */
+  earlierInspections?: { urls: number; from: string; to: string }
   /** Those sentences of `notChecked` that are about this evidence. */
   gaps: string[]
 }

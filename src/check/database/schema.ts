@@ -52,10 +52,12 @@ export const SCHEMA = `
   ) WITHOUT ROWID;
 
   -- Search Console's figures, from each export or call. The period starts at since, which is 0 when it is not known.
+  -- A project's sources rank by dated.
   CREATE TABLE performance (
     url_id INTEGER NOT NULL REFERENCES urls,
     source INTEGER NOT NULL,
     since INTEGER NOT NULL,
+    dated INTEGER NOT NULL,
     clicks INTEGER NOT NULL,
     impressions INTEGER NOT NULL,
     PRIMARY KEY (url_id, source)

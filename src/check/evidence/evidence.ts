@@ -7,6 +7,7 @@ import type { EvidenceColumns } from '../../sitemap/record/rows.ts'
 import type { FileNode } from '../audit/file-node.ts'
 import type { AuditRecord } from '../audit/record.ts'
 import type { AuditReport, Step } from '../audit/report.ts'
+import type { Database } from '../database/sqlite.ts'
 import type { ConnectionOptions } from './google/search-console.ts'
 import type { KnownUrl, UrlMatcher } from './url-matcher.ts'
 
@@ -78,12 +79,23 @@ export const EVIDENCE_COLUMNS: readonly (readonly (keyof EvidenceColumns)[])[] =
   FUNNEL_COLUMNS,
 ]
 
-export function kindsOfEvidence({ crawl, logs = [], searchConsole = [], inspect }: EvidenceOptions): Kind[] {
-  const isAsked = { crawl, logs: logs.length > 0, searchConsole: searchConsole.length > 0 || inspect }
+/** Those that are given, and those that a project has kept. */
+export function kindsOfEvidence(options: EvidenceOptions, project?: Pick<Database, 'row'>): Kind[] {
+  const { crawl, logs = [], searchConsole = [], inspect } = options
+  const isKept = (table: string): boolean => project?.row(`SELECT 1 FROM ${table} LIMIT 1`) !== undefined
+  const isAsked = {
+    crawl,
+    logs: logs.length > 0 || isKept('log_totals'),
+    searchConsole: searchConsole.length > 0 || inspect || isKept('search_sources') || isKept('inspections'),
+  }
   return (Object.keys(COLUMNS) as Kind[]).filter((kind) => isAsked[kind])
 }
 
-export function evidenceColumnsOf(options: EvidenceOptions): (keyof EvidenceColumns)[] {
-  const columns = kindsOfEvidence(options).flatMap((kind) => COLUMNS[kind])
+/** A project may hold logs and Search Console's word, so its records always have their columns. */
+export function evidenceColumnsOf(options: EvidenceOptions & { project?: string }): (keyof EvidenceColumns)[] {
+  const mayBeKept: Kind[] = options.project === undefined ? [] : ['logs', 'searchConsole']
+  const columns = [...kindsOfEvidence(options).filter((kind) => !mayBeKept.includes(kind)), ...mayBeKept].flatMap(
+    (kind) => COLUMNS[kind],
+  )
   return columns.length > 0 ? [...columns, ...FUNNEL_COLUMNS] : []
 }

@@ -21,7 +21,7 @@ export async function openEvidence(
   options: EvidenceOptions & { pages?: number | 'all' },
 ): Promise<EvidenceSources> {
   const { site } = access.target
-  const kinds = kindsOfEvidence(options)
+  const kinds = kindsOfEvidence(options, access.project)
   /** In the order of reading: links, Search Console, logs. */
   const readers: EvidenceReader[] = []
   let crawled: CrawledPages | undefined
@@ -31,7 +31,7 @@ export async function openEvidence(
   }
   if (kinds.includes('logs')) {
     const { openLogs } = await import('./logs/evidence.ts')
-    readers.push(await openLogs(access.target, database, options))
+    readers.push(await openLogs(access, database, options))
   }
   if (kinds.includes('crawl')) {
     const { crawlSite } = await import('./links/crawl.ts')

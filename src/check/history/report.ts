@@ -1,5 +1,5 @@
 import { traitsOf } from '../../rules/all-rules.ts'
-import type { AuditSummary } from '../audit/report.ts'
+import { type AuditSummary, STEPS, type Step } from '../audit/report.ts'
 
 /** One project's finished audits. */
 export interface ProjectHistory {
@@ -35,17 +35,26 @@ export interface SiteChange {
 
 export function changeBetween(before: AuditSummary | undefined, audit: AuditSummary | undefined): SiteChange {
   if (!before || !audit?.changes) return { direction: 'first', newFindings: [], lostShare: 0 }
-  const { broken, repaired, fixed } = audit.changes
+  const { added, broken, repaired, fixed } = audit.changes
   // A fault of a page that nobody had read may well be old. Those that are not are among the broken URLs.
   const hadReadAll = !before.pages.isSample && before.pages.checked > 0
-  const newFindings = audit.findings.filter(
-    ({ rule, newCount }) => newCount > 0 && (hadReadAll || traitsOf(rule).needs !== 'page'),
-  )
+  // So may what evidence says of URLs on which it was silent. An error is worth hearing of all the same.
+  const knowsMore = STEPS.some((step) => step !== 'linked' && knownOf(audit, step) > knownOf(before, step) + added)
+  const newFindings = audit.findings.filter(({ rule, severity, newCount }) => {
+    const { needs } = traitsOf(rule)
+    const mayBeOld = needs === 'page' ? !hadReadAll : needs === 'evidence' && knowsMore && severity !== 'error'
+    return newCount > 0 && !mayBeOld
+  })
   const lost = broken + Math.max(0, before.urls.listed - audit.urls.listed)
   const lostShare = lost / Math.max(1, before.urls.listed, audit.urls.listed)
   const isWorse = broken > 0 || newFindings.some(({ severity }) => severity === 'error')
   const direction = isWorse ? 'worse' : newFindings.length > 0 ? 'warned' : repaired + fixed > 0 ? 'better' : 'steady'
   return { direction, newFindings, lostShare }
+}
+
+/** Of how many listed URLs the evidence could say whether they reach a step. */
+function knownOf({ urls, coverage, unknown }: AuditSummary, step: Step): number {
+  return coverage?.[step] === undefined ? 0 : urls.listed - (unknown?.[step] ?? 0)
 }
 
 /** The URLs that were dropped or at risk at their latest check. */

@@ -125,4 +125,59 @@ export const PROJECT_SCHEMA = `
     ON latest.url_id = urls.id AND audit_id = (SELECT max(audit_id) FROM url_states WHERE url_id = urls.id)
   JOIN audits ON audits.id = audit_id
   LEFT JOIN page_checks ON page_checks.url_id = urls.id;
+
+  -- Googlebot's fetches in all the logs, as in an audit's own table. A URL that only logs know may be private, so every
+  -- URL is given by the first 48 bits of its SHA-256.
+  CREATE TABLE fetches (
+    url_key INTEGER NOT NULL,
+    day INTEGER NOT NULL,
+    status INTEGER NOT NULL,
+    is_doubtful INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    latest INTEGER NOT NULL,
+    PRIMARY KEY (url_key, day, status, is_doubtful)
+  ) WITHOUT ROWID;
+
+  -- The crawlers' requests that are counted, each as its time and a 32-bit hash, so that none is counted twice.
+  -- By the crawler's ranges, standing is 0 for genuine, 1 for unverified and 2 for an impostor.
+  CREATE TABLE log_lines (
+    second INTEGER NOT NULL,
+    key INTEGER NOT NULL,
+    standing INTEGER NOT NULL,
+    PRIMARY KEY (second, key)
+  ) WITHOUT ROWID;
+
+  -- One row: the days that have a line and each crawler's fetches on them, as JSON, under the last audit that was given logs.
+  CREATE TABLE log_totals (
+    id INTEGER PRIMARY KEY,
+    audit_id INTEGER NOT NULL REFERENCES audits,
+    totals TEXT NOT NULL
+  );
+
+  -- Search Console's exports, each once, and the last Search Analytics of each month. The figures of a source that is
+  -- dated a later day stand. Its name, kind and period are JSON, and so are its rows.
+  CREATE TABLE search_sources (
+    id INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL UNIQUE,
+    given_at INTEGER NOT NULL,
+    dated INTEGER NOT NULL,
+    about TEXT NOT NULL
+  );
+  CREATE TABLE search_rows (
+    source_id INTEGER NOT NULL REFERENCES search_sources,
+    part INTEGER NOT NULL,
+    rows TEXT NOT NULL,
+    PRIMARY KEY (source_id, part)
+  );
+
+  -- Each answer of URL Inspection. is_indexed is null where Google gave no verdict.
+  CREATE TABLE inspections (
+    url_id INTEGER NOT NULL REFERENCES urls,
+    audit_id INTEGER NOT NULL REFERENCES audits,
+    at INTEGER NOT NULL,
+    is_indexed INTEGER,
+    reason TEXT,
+    canonical TEXT,
+    PRIMARY KEY (url_id, audit_id)
+  ) WITHOUT ROWID;
 `

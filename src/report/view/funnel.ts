@@ -21,6 +21,7 @@ import { LISTED, ofFiles, type UrlFilter } from './url-filter.ts'
 
 const MOST_NAMED = 3
 const MOST_REASONS = 5
+const MOST_KEPT_SOURCES = 5
 const OLD_DAYS = 30
 const LOST: Record<Step, string> = {
   linked: 'that no link leads to',
@@ -149,11 +150,13 @@ function ageText(to: string | undefined, auditedAt: string | undefined): string 
 }
 
 function logLines(
-  { from, to, days, lines, unreadable, otherHosts, crawlers, perDay }: LogSummary,
+  { from, to, days, keptDays, lines, unreadable, otherHosts, crawlers, perDay }: LogSummary,
   auditedAt: string | undefined,
 ): string[] {
   const period = `${from.slice(0, 10)} to ${to.slice(0, 10)} (${countOf(days, 'day')})`
   const unread = unreadable > 0 ? `, of which ${formatNumber(unreadable)} could not be read` : ''
+  const read = countOf(lines, 'line') + unread
+  const kept = `, of which the project kept ${keptDays === days ? 'all' : formatNumber(keptDays ?? 0)}. This audit was given ${read}`
   const elsewhere = otherHosts > 0 ? ` Left out: ${countOf(otherHosts, 'fetch', 'fetches')} on other hosts.` : ''
   const totals = crawlers.map(
     ({ name, fetches, impostors }) =>
@@ -163,36 +166,46 @@ function logLines(
   const [first, last] = [failing[0]?.day, failing.at(-1)?.day]
   const when = first === last ? `on ${first}` : `on ${countOf(failing.length, 'day')} from ${first} to ${last}`
   return [
-    `The logs cover ${period} in ${countOf(lines, 'line')}${unread}.${ageText(to, auditedAt)}`,
+    `The logs cover ${period}${keptDays ? kept : ` in ${read}`}.${ageText(to, auditedAt)}`,
     `Fetches: ${totals.join(', ') || 'none by a known crawler'}.${elsewhere}`,
     ...(first ? [`A tenth or more of Googlebot's fetches gave a server's error ${when}.`] : []),
   ]
 }
 
 function searchConsoleLines(
-  { property, sources, reasons, inspection }: SearchConsoleSummary,
+  { property, sources, reasons, inspection, earlierInspections: earlier }: SearchConsoleSummary,
   auditedAt: string | undefined,
 ): (Words | false | undefined)[] {
   const named = reasons
     .slice(0, MOST_REASONS)
     .map(({ reason, urls }) => phrase`${shorten(reason)} (${counted(urls, { ...LISTED, reason })})`)
+  const older = sources
+    .filter(({ givenOn }) => givenOn)
+    .sort((first, second) => String(second.to ?? second.givenOn).localeCompare(String(first.to ?? first.givenOn)))
+    .slice(MOST_KEPT_SOURCES)
+  const oldest = older.at(-1)?.to ?? older.at(-1)?.givenOn
   return [
-    ...sources.map((source) => sourceLine(source, property) + ageText(source.to, auditedAt)),
+    ...sources
+      .filter((source) => !older.includes(source))
+      .map((source) => sourceLine(source, property) + ageText(source.to ?? source.givenOn, auditedAt)),
+    oldest && `The project also kept ${countOf(older.length, 'older export')}, back to ${oldest}.`,
     sources.some(mayBeCut) && 'An export stops at 1,000 rows, so a URL that it lacks may well be indexed.',
     inspection && inspectionLine(inspection),
+    earlier &&
+      `Earlier audits inspected ${countOf(earlier.urls, inspection ? 'other URL' : 'URL')}, ${earlier.from} to ${earlier.to}.${ageText(earlier.to, auditedAt)}`,
     named.length > 0 && phrase`Google's reasons for not indexing: ${joined(named, '; ')}.`,
   ]
 }
 
 function sourceLine(
-  { name, kind, reason, from, to, rows, listed, total = 0 }: SearchConsoleSource,
+  { name, kind, reason, from, to, givenOn, rows, listed, total = 0 }: SearchConsoleSource,
   property = '',
 ): string {
   const title = name === 'api' ? `Search Analytics of ${property}` : name
   const period = from ? `, ${from} to ${to}` : to ? `, as of ${to}` : ''
   const urls = total > rows ? `${formatNumber(rows)} of ${countOf(total, 'URL')}` : countOf(rows, 'URL')
   const state = { performance: 'shown in search', indexed: 'indexed', 'not-indexed': 'not indexed' }[kind]
-  return `${title}${period}: ${urls} ${state}${reason ? ` (${shorten(reason)})` : ''}; ${formatNumber(listed)} listed.`
+  return `${title}${period}${givenOn ? `, kept from the audit of ${givenOn}` : ''}: ${urls} ${state}${reason ? ` (${shorten(reason)})` : ''}; ${formatNumber(listed)} listed.`
 }
 
 function inspectionLine({ asked, indexed, notIndexed, isSample, estimate }: InspectionSummary): string {

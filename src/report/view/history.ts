@@ -62,7 +62,9 @@ export function historyView({ projects, unread }: HistoryReport): HistoryView {
   const stepHeadings = steps.map((step) => step.charAt(0).toUpperCase() + step.slice(1))
   const notes = [
     all.some(({ pages }) => pages.isSample) &&
-      'Samples add up: "Pages read", "At risk" and "Dropped" count each URL by its latest check in any audit. A fault that is found when a page is first read is no change of the site.',
+      'Samples add up: "Pages read", "At risk" and "Dropped" count each URL by its latest check in any audit.',
+    all.some(({ changes }) => changes?.found) &&
+      '"Found faulty" is what a first look at a page, or new evidence, showed. That fault may be old.',
     all.some(({ unknown = {} }) => Object.keys(unknown).length > 0) && 'A number with a plus may be higher.',
   ]
   return {
@@ -127,7 +129,7 @@ function lineOf(audit: AuditSummary, before: AuditSummary | undefined, steps: re
 function urlChangesOf({ changes }: AuditSummary): string {
   if (!changes) return ''
   const { broken, repaired, added, delisted, found, fixed } = changes
-  const parts = Object.entries({ broken, repaired, added, delisted, 'found faulty when first read': found })
+  const parts = Object.entries({ broken, repaired, added, delisted, 'found faulty': found })
     .filter(([, count]) => count > 0)
     .map(([what, count], index) => `${index === 0 ? countOf(count, 'URL') : formatNumber(count)} ${what}`)
   // Most often each repaired URL had one fault, and to say so twice is noise.

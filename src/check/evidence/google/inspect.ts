@@ -8,52 +8,54 @@ import type { PageAccess } from '../../audit/pages/fetch-pages.ts'
 import { Sample } from '../../audit/pages/sample.ts'
 import type { Advance } from '../../audit/progress.ts'
 import type { InspectionSummary } from '../../audit/report.ts'
+import type { Answer, KeptSearchConsole } from '../../project/evidence-google.ts'
 import type { EvidenceOptions, Listed } from '../evidence.ts'
 import { isInProperty } from './property.ts'
-import { type IndexState, type SearchConsole, SearchConsoleError } from './search-console.ts'
+import { type SearchConsole, SearchConsoleError } from './search-console.ts'
 
 const MOST_PER_MINUTE = 600
 const AT_ONCE = 8
 const MOST_FAILURES_IN_A_ROW = 10
 
 export interface Inspection {
-  /** By URL, for those with a verdict. */
-  readonly states: ReadonlyMap<string, IndexState>
+  /** Those with a verdict. */
+  readonly answers: readonly Answer[]
   readonly summary: InspectionSummary
   readonly gaps: readonly string[]
 }
 
-/** Asks URL Inspection about the URL of `why`, or else about a sample with a URL of each file. */
+/** Asks URL Inspection about the URL of `why`, or else about a sample with a URL of each file. A project's sample moves on. */
 export async function inspectSample(
   api: SearchConsole,
   listed: Listed,
   access: PageAccess,
   { inspect = 0, signal }: EvidenceOptions,
+  kept: KeptSearchConsole | undefined,
 ): Promise<Inspection> {
   const { basePath } = access.target.site
   const { property } = api
-  const sample = new Sample<undefined>(inspect, basePath)
+  const sample = new Sample<undefined>(inspect, basePath, kept?.rotation())
   const outside = offerUrls(sample, listed, property)
   const choice = sample.choose({ coversFiles: true })
   const urls = [...choice.random, ...choice.added].map(({ url }) => url)
-  const { states, failure } = await ask(urls, api, access.advance, signal)
-  const faults = new Map([...states].map(([url, { isIndexed }]) => [url, !isIndexed]))
+  const { answers, failure } = await ask(urls, api, access.advance, signal, kept)
+  const faults = new Map(answers.map(({ url, state }) => [url, !state?.isIndexed]))
   const notIndexed = [...faults.values()].filter(Boolean).length
   const isSample = sample.offered > choice.random.concat(choice.added).flatMap(({ entries }) => entries).length
   const estimate = isSample ? estimateFrom(sample, choice, faults, basePath).estimate : undefined
   const summary = {
     asked: urls.length,
-    indexed: states.size - notIndexed,
+    indexed: answers.length - notIndexed,
     notIndexed,
     isSample,
     ...(estimate && { estimate: { notIndexed: estimate.faulty, low: estimate.low, high: estimate.high } }),
   }
-  const missed = urls.length - states.size
+  const missed = urls.length - answers.length
   const gaps = [
     outside > 0 && `The inspection of ${countOf(outside, 'URL')} outside the property ${property}.`,
     missed > 0 && `${countOf(missed, 'URL')} of those to inspect. ${failure?.problem ?? 'Google gave no verdict.'}`,
   ]
-  return { states, summary, gaps: gaps.filter((gap) => gap !== false) }
+  return { answers, summary, gaps: gaps.filter((gap) => gap !== false) }
 }
 
 /** The quota is not spent on entries that are dropped already. Gives how many URLs lie outside the property. */
@@ -76,33 +78,40 @@ async function ask(
   api: SearchConsole,
   advance: Advance,
   stop: AbortSignal | undefined,
-): Promise<{ states: Map<string, IndexState>; failure: SearchConsoleError | undefined }> {
-  const states = new Map<string, IndexState>()
+  kept: KeptSearchConsole | undefined,
+): Promise<{ answers: Answer[]; failure: SearchConsoleError | undefined }> {
+  const before = urls.map((url) => kept?.answerOf(url))
+  const unasked = urls.filter((_, index) => !before[index])
+  const answers = before.flatMap((answer) => (answer?.state ? answer : []))
   const starts: number[] = []
   let failure: SearchConsoleError | undefined
-  let [inspected, failuresInARow] = [0, 0]
+  let [inspected, failuresInARow] = [urls.length - unasked.length, 0]
 
-  async function inspect(url: string, signal: AbortSignal): Promise<IndexState | SearchConsoleError | undefined> {
+  async function inspect(url: string, signal: AbortSignal): Promise<Answer | SearchConsoleError> {
     const start = Math.max(Date.now(), (starts.at(-MOST_PER_MINUTE) ?? 0) + 60_000)
     starts.push(start)
     await sleep(start - Date.now(), signal)
-    return api.inspect(url, signal).catch((error) => {
+    try {
+      const answer = { url, state: await api.inspect(url, signal), at: Date.now() }
+      kept?.addAnswer(answer)
+      return answer
+    } catch (error) {
       if (error instanceof SearchConsoleError) return error
       throw error
-    })
+    }
   }
 
   // The first call settles the property, so it goes alone.
-  for (const part of [urls.slice(0, 1), urls.slice(1)]) {
+  for (const part of [unasked.slice(0, 1), unasked.slice(1)]) {
     if (failure?.isLasting) break
-    for await (const [url, answer] of workAhead(part, inspect, { atOnce: AT_ONCE, signal: stop })) {
+    for await (const [, answer] of workAhead(part, inspect, { atOnce: AT_ONCE, signal: stop })) {
       advance({ inspected: ++inspected })
       failuresInARow = answer instanceof SearchConsoleError ? failuresInARow + 1 : 0
       if (answer instanceof SearchConsoleError) failure = answer
-      else if (answer) states.set(url, answer)
+      else if (answer.state) answers.push(answer)
       if (failure?.isLasting || failuresInARow === MOST_FAILURES_IN_A_ROW) break
     }
   }
-  if (failure && states.size === 0) throw failure
-  return { states, failure }
+  if (failure && answers.length === 0) throw failure
+  return { answers, failure }
 }

@@ -3,20 +3,26 @@ import type { IndexState, Performance } from './search-console.ts'
 
 type Figures = Omit<Performance, 'url'>
 
+interface Source {
+  readonly number: number
+  readonly since: number
+  readonly dated: number
+}
+
 /** A page's sections and tracking links have rows of their own in one source, which add up. */
-export function addFigures(database: SiteDatabase, id: number, source: number, since: number, figures: Figures): void {
+export function addFigures(database: SiteDatabase, id: number, source: Source, figures: Figures): void {
   database.run(
-    `INSERT INTO performance VALUES (?, ?, ?, ?, ?)
+    `INSERT INTO performance VALUES (?, ?, ?, ?, ?, ?)
      ON CONFLICT DO UPDATE SET clicks = clicks + excluded.clicks, impressions = impressions + excluded.impressions`,
-    ...[id, source, since, figures.clicks, figures.impressions],
+    ...[id, source.number, source.since, source.dated, figures.clicks, figures.impressions],
   )
 }
 
-/** The periods of two sources may overlap, so their figures never add up. The larger stand. */
+/** The periods of two sources may overlap, so their figures never add up. The larger stand, unless a later audit was given newer ones. */
 export function figuresIn(database: SiteDatabase): (id: number) => Figures | undefined {
   const rowsOf = database.rowsById<Figures & { id: number }>(
     `SELECT url_id AS id, clicks, impressions FROM performance
-     WHERE url_id BETWEEN ? AND ? ORDER BY url_id, clicks DESC, impressions DESC`,
+     WHERE url_id BETWEEN ? AND ? ORDER BY url_id, dated DESC, clicks DESC, impressions DESC`,
   )
   return (id) => rowsOf(id)[0]
 }

@@ -13,19 +13,33 @@ interface Counts extends FetchPattern {
   readonly paths: Set<string>
 }
 
+/** What may be stored of the counts. */
+export interface KeptCounts extends Pick<FetchCounts, 'statuses' | 'total' | 'wasted'> {
+  readonly patterns: FetchPattern[]
+}
+
 /** Googlebot's fetches by status and by URL pattern. */
 export class FetchCounts {
-  readonly statuses: Record<string, number> = {}
-  total = 0
-  wasted = 0
+  readonly statuses: Record<string, number>
+  total: number
+  wasted: number
   private readonly byPattern = new Map<string, Counts>()
 
-  constructor(private readonly basePath: string) {}
+  constructor(
+    private readonly basePath: string,
+    kept: KeptCounts = { statuses: {}, total: 0, wasted: 0, patterns: [] },
+  ) {
+    this.statuses = kept.statuses
+    this.total = kept.total
+    this.wasted = kept.wasted
+    for (const each of kept.patterns) this.byPattern.set(each.pattern, { ...each, isPublic: true, paths: new Set() })
+  }
 
-  add(path: string, status: number, isWasted: boolean, isListed: boolean): void {
-    this.statuses[status] = (this.statuses[status] ?? 0) + 1
-    this.total++
-    if (isWasted) this.wasted++
+  /** A `count` of -1 takes a fetch back. */
+  add(path: string, status: number, isWasted: boolean, isListed: boolean, count: number): void {
+    addTo(this.statuses, status, count)
+    this.total += count
+    if (isWasted) this.wasted += count
     const query = path.indexOf('?')
     const section = sectionOf(path, this.basePath)
     // A page at the top that takes a query, as `/search` does, is a pattern of its own.
@@ -43,17 +57,29 @@ export class FetchCounts {
       }
       this.byPattern.set(counts.pattern, counts)
     }
-    counts.fetches++
-    if (isWasted) counts.wasted++
+    counts.fetches += count
+    if (isWasted) counts.wasted += count
     counts.isPublic ||= isListed || counts.paths.add(detached(path)).size >= LEAST_ALIKE
   }
 
   /** Those with the most of one kind of fetches. */
-  patternsBy(count: 'fetches' | 'wasted'): FetchPattern[] {
+  patternsBy(count: 'fetches' | 'wasted', most = MOST_REPORTED): FetchPattern[] {
     return [...this.byPattern.values()]
       .filter((each) => each[count] > 0 && each.isPublic)
       .sort((first, second) => second[count] - first[count])
-      .slice(0, MOST_REPORTED)
+      .slice(0, most)
       .map(({ pattern, fetches, wasted }) => ({ pattern, fetches, wasted }))
   }
+
+  toKeep(): KeptCounts {
+    const { statuses, total, wasted } = this
+    // Half the room stays free for the patterns of later logs.
+    return { statuses, total, wasted, patterns: this.patternsBy('fetches', MOST_KEPT / 2) }
+  }
+}
+
+/** A count that falls to 0 is left out. */
+export function addTo(counts: Record<string, number>, name: string | number, count: number): void {
+  counts[name] = (counts[name] ?? 0) + count
+  if (counts[name] === 0) delete counts[name]
 }

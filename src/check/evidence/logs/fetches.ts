@@ -7,28 +7,45 @@ import { type Fetch, isServed, isServerError } from '../../../rules/evidence/fet
 import { mayBePage, withoutTracking } from '../../../site/pages/urls.ts'
 import type { CrawlerTotals } from '../../audit/report.ts'
 import type { SiteDatabase } from '../../database/site-database.ts'
+import type { KeptLogs, Standing } from '../../project/evidence-logs.ts'
 import type { Listed } from '../evidence.ts'
 import type { KnownUrl } from '../url-matcher.ts'
 import { type CrawlerRanges, GOOGLEBOT } from './crawlers.ts'
-import { FetchCounts } from './fetch-counts.ts'
+import { addTo, FetchCounts, type KeptCounts } from './fetch-counts.ts'
 import type { Request } from './formats.ts'
 
 const RECENT_IDS = 10_000
 const TARGET = /^(?:(https?):\/\/([^/]*))?(.*)/is
 
-/** Counts the crawlers' requests, and stores Googlebot's. Of a visitor, and of a crawler's address, nothing is kept. */
+/** A crawler's requests, by what its ranges said of their addresses. */
+type Standings = Partial<Record<Standing, number>>
+
+/** What a project stores of a recorder, beside the fetches. */
+export interface KeptTotals {
+  readonly standings: [string, Standings][]
+  readonly perDay: [number, Record<string, number>][]
+  readonly errorsPerDay: [number, number][]
+  readonly counts: KeptCounts
+  readonly origins: string[]
+  readonly hasFetchedListed: boolean
+}
+
+/**
+ * Counts the crawlers' requests, and stores Googlebot's. Of a visitor, and of a crawler's address, nothing is kept.
+ * With a project it goes on from the kept totals, and counts only the lines that the project has not seen.
+ */
 export class FetchRecorder {
-  readonly crawlers = new Map<string, CrawlerTotals>()
   /** By day since 1970, and by crawler. */
-  readonly perDay = new Map<number, Record<string, number>>()
+  readonly perDay: Map<number, Record<string, number>>
   /** By day: how often Googlebot got a server's error. */
-  readonly errorsPerDay = new Map<number, number>()
+  readonly errorsPerDay: Map<number, number>
   readonly counts: FetchCounts
   /** Those from which Googlebot fetched anything. The logs say nothing of the others. */
-  readonly origins = new Set<string>()
+  readonly origins: Set<string>
   otherHosts = 0
   /** Googlebot fetched a sitemap file or a listed URL, so the logs are this site's. */
-  hasFetchedListed = false
+  hasFetchedListed: boolean
+  private readonly standings: Map<string, Standings>
   private readonly siteHost: string
   private readonly originsByHost: Map<string, string>
   /** The sitemap files, by their decoded URLs. */
@@ -41,39 +58,66 @@ export class FetchRecorder {
     private readonly database: SiteDatabase,
     private readonly listed: Listed,
     private readonly ranges: CrawlerRanges,
+    private readonly kept?: KeptLogs<KeptTotals>,
   ) {
+    const totals = kept?.before?.totals
+    this.standings = new Map(totals?.standings)
+    this.perDay = new Map(totals?.perDay)
+    this.errorsPerDay = new Map(totals?.errorsPerDay)
+    this.origins = new Set(totals?.origins)
+    this.hasFetchedListed = totals?.hasFetchedListed ?? false
     const origins = [...listed.urls.origins, ...listed.files.map(({ url }) => new URL(url).origin)]
     this.originsByHost = new Map(origins.reverse().map((origin) => [new URL(origin).hostname, origin]))
-    this.counts = new FetchCounts(site.basePath)
+    this.counts = new FetchCounts(site.basePath, totals?.counts)
     this.siteHost = new URL(site.origin).hostname
     this.fileIds = new Map(listed.files.map(({ url }) => [decodePath(url), database.urls.add(url)]))
   }
 
+  get crawlers(): CrawlerTotals[] {
+    return [...this.standings].map(([name, { genuine = 0, unverified = 0, impostor = 0 }]) => ({
+      name,
+      fetches: genuine + unverified,
+      impostors: impostor,
+      isVerified: unverified === 0,
+    }))
+  }
+
   add(request: Request, crawler: string, format: string): void {
-    const { status, time } = request
     const [, scheme = request.scheme, host = request.host, path = ''] = TARGET.exec(request.target) ?? []
-    const origin = this.originOf(host, status, format)
+    const origin = this.originOf(host, request.status, format)
     if (origin === undefined) this.otherHosts++
-    if (origin === undefined || !this.count(request, crawler) || crawler !== GOOGLEBOT) return
-    this.origins.add(origin)
-    const isRedirect = status >= 300 && status < 400 && status !== 304
-    const day = Math.floor(time / DAY_MS)
-    if (isServerError(status)) this.errorsPerDay.set(day, (this.errorsPerDay.get(day) ?? 0) + 1)
-    const url = path[0] === '/' && request.method !== 'POST' ? parseUrl(origin + path) : undefined
-    if (!url) return
-    // The redirect to https is a fetch of another URL.
-    const isToHttps = isRedirect && scheme === 'http' && origin.startsWith('https:')
-    const fetched = isToHttps ? undefined : this.fetchedAt(url, request)
-    const isUnlistedQuery = path.includes('?') && mayBePage(url.href) && !this.listed.urls.find(url)?.isListed
-    this.counts.add(pathOf(url), status, !isServed(status) || isUnlistedQuery, fetched?.isListed === true)
-    if (!fetched) return
-    this.hasFetchedListed ||= fetched.isListed
-    const isAddressCertain = scheme && host && !path.includes('?')
-    this.database.run(
-      `INSERT INTO fetches VALUES (?, ?, ?, ?, 1, ?)
-       ON CONFLICT DO UPDATE SET count = count + 1, latest = max(latest, excluded.latest)`,
-      ...[fetched.id, day, status, isMoved(status) && !isAddressCertain, time],
-    )
+    if (origin === undefined || !this.isNewReply(request)) return
+    const count = this.count(request, crawler)
+    if (count !== undefined && crawler === GOOGLEBOT) this.addFetch(request, { origin, scheme, host, path }, count)
+  }
+
+  toKeep(): KeptTotals {
+    return {
+      standings: [...this.standings],
+      perDay: [...this.perDay],
+      errorsPerDay: [...this.errorsPerDay],
+      counts: this.counts.toKeep(),
+      origins: [...this.origins],
+      hasFetchedListed: this.hasFetchedListed,
+    }
+  }
+
+  /** Fills the audit's table with the project's fetches, those just added included, of every URL that is known by now. */
+  loadKept(): void {
+    const { kept, database } = this
+    if (!kept) return
+    const { files, record, urls } = this.listed
+    for (const { url } of files) kept.copyFetches(url, database, () => this.fileIdOf(url))
+    for (const { loc, number } of record.entries(files)) {
+      const page = urls.ofEntry(number, loc)
+      if (page) kept.copyFetches(page.url.href, database, () => page.id)
+    }
+    for (const { url, id } of urls.unlisted) kept.copyFetches(url.href, database, () => id)
+    for (const href of kept.knownUrls()) {
+      const url = parseUrl(href)
+      if (url && !urls.find(url) && !this.fileIdOf(href))
+        kept.copyFetches(href, database, () => urls.match(url, 'logs')?.id)
+    }
   }
 
   fileIdOf(url: string): number | undefined {
@@ -99,23 +143,71 @@ export class FetchRecorder {
     return known ?? (other && urls.find(other)) ?? urls.match(url, 'logs')
   }
 
-  /** Adds a request to the totals, and says whether it was a real fetch by that crawler. */
-  private count({ id, status, address, time }: Request, name: string): boolean {
+  private isNewReply({ id, status }: Request): boolean {
     if (Number.isNaN(status) || (id && this.recentIds.has(id))) return false
     if (this.recentIds.size === RECENT_IDS) this.recentIds.delete(this.recentIds.values().next().value as string)
     if (id) this.recentIds.add(detached(id))
-    const crawler = this.crawlers.get(name) ?? { name, fetches: 0, impostors: 0, isVerified: true }
-    this.crawlers.set(name, crawler)
-    const isGenuine = this.ranges.holds(name, address)
-    if (isGenuine === undefined) crawler.isVerified = false
-    crawler[isGenuine === false ? 'impostors' : 'fetches']++
-    if (isGenuine === false) return false
-    const day = Math.floor(time / DAY_MS)
-    const fetches = this.perDay.get(day) ?? {}
-    fetches[name] = (fetches[name] ?? 0) + 1
-    this.perDay.set(day, fetches)
     return true
   }
+
+  /**
+   * Adds a request to the totals, and gives by how much it changes that crawler's fetches: 0 for a line that a project
+   * has counted, and -1 for one that the ranges now show to be an impostor's. Undefined when it is no fetch, and was none.
+   */
+  private count(request: Request, name: string): number | undefined {
+    const isGenuine = this.ranges.holds(name, request.address)
+    const standing = isGenuine === undefined ? 'unverified' : isGenuine ? 'genuine' : 'impostor'
+    const before = this.kept?.addRequest(request, standing)
+    const standings = this.standings.get(name) ?? {}
+    this.standings.set(name, standings)
+    standings[standing] = (standings[standing] ?? 0) + 1
+    if (before) standings[before] = (standings[before] ?? 0) - 1
+    const [isFetch, wasFetch] = [standing !== 'impostor', before !== undefined && before !== 'impostor']
+    if (!isFetch && !wasFetch) return undefined
+    const count = Number(isFetch) - Number(wasFetch)
+    const day = Math.floor(request.time / DAY_MS)
+    const fetches = this.perDay.get(day) ?? {}
+    addTo(fetches, name, count)
+    this.perDay.set(day, fetches)
+    return count
+  }
+
+  /** A line that counts 0 still names its URL, which a project does not store. */
+  private addFetch(request: Request, { origin, scheme, host, path }: Address, count: number): void {
+    const { status, time } = request
+    this.origins.add(origin)
+    const isRedirect = status >= 300 && status < 400 && status !== 304
+    const day = Math.floor(time / DAY_MS)
+    if (isServerError(status)) this.errorsPerDay.set(day, (this.errorsPerDay.get(day) ?? 0) + count)
+    const url = path[0] === '/' && request.method !== 'POST' ? parseUrl(origin + path) : undefined
+    if (!url) return
+    // The redirect to https is a fetch of another URL.
+    const isToHttps = isRedirect && scheme === 'http' && origin.startsWith('https:')
+    const fetched = isToHttps ? undefined : this.fetchedAt(url, request)
+    const isUnlistedQuery = path.includes('?') && mayBePage(url.href) && !this.listed.urls.find(url)?.isListed
+    this.counts.add(pathOf(url), status, !isServed(status) || isUnlistedQuery, fetched?.isListed === true, count)
+    this.hasFetchedListed ||= fetched?.isListed === true
+    const isDoubtful = isMoved(status) && !(scheme && host && !path.includes('?'))
+    if (this.kept) {
+      // A URL that is of no interest today may be listed tomorrow.
+      if (count !== 0 && !isToHttps)
+        this.kept.addFetch((fetched?.url ?? url).href, day, status, isDoubtful, count, time)
+    } else if (fetched) {
+      this.database.run(
+        `INSERT INTO fetches VALUES (?, ?, ?, ?, 1, ?)
+         ON CONFLICT DO UPDATE SET count = count + 1, latest = max(latest, excluded.latest)`,
+        ...[fetched.id, day, status, isDoubtful, time],
+      )
+    }
+  }
+}
+
+/** What a request asked for. The scheme and the host are those that its line names. */
+interface Address {
+  readonly origin: string
+  readonly scheme: string | undefined
+  readonly host: string | undefined
+  readonly path: string
 }
 
 interface FetchRow extends Omit<Fetch, 'errors'> {

@@ -1,0 +1,113 @@
+import { hash } from 'node:crypto'
+import { Fingerprint, FingerprintMap } from '../../model/fingerprints.ts'
+import { withoutEncoding } from '../../model/url-encoding.ts'
+import type { SiteDatabase } from '../database/site-database.ts'
+import type { Request } from '../evidence/logs/formats.ts'
+import type { Project } from './project.ts'
+
+/** What the crawlers' ranges said of a request's address. The file holds the position in this list. */
+const STANDINGS = ['genuine', 'unverified', 'impostor'] as const
+
+export type Standing = (typeof STANDINGS)[number]
+
+/** Stands for a URL in `fetches`. One that only logs know may be private, and must be found again once it is listed. */
+export function fetchKeyOf(url: string): number {
+  return Number.parseInt(hash('sha256', withoutEncoding(url)).slice(0, 12), 16)
+}
+
+/** What the logs of all a project's audits said. `Totals` is whatever their reader counts beside the fetches. */
+export class KeptLogs<Totals> {
+  /** Undefined until logs have been given. */
+  readonly before: { readonly auditId: number; readonly totals: Totals } | undefined
+  /** How often each line has stood in the current file. */
+  private repeats = new FingerprintMap()
+  private readonly fingerprint = new Fingerprint()
+
+  constructor(private readonly project: Project) {
+    const row = project.row<{ audit_id: number; totals: string }>('SELECT * FROM log_totals')
+    this.before = row && { auditId: row.audit_id, totals: JSON.parse(row.totals) }
+  }
+
+  /** Keeps all that `read` adds, with the totals that it gives, or else nothing. */
+  async adding(read: () => Promise<Totals>): Promise<void> {
+    const { project } = this
+    project.exec('SAVEPOINT logs')
+    const totals = await read().catch((error) => {
+      try {
+        project.exec('ROLLBACK TO logs')
+      } catch {
+        // A full disk has rolled back the whole transaction.
+      }
+      throw error
+    })
+    project.run('REPLACE INTO log_totals VALUES (1, ?, ?)', project.audit.id, JSON.stringify(totals))
+    project.exec('RELEASE logs')
+  }
+
+  /** Equal lines in one file are so many requests. In two files they are the same request, given twice. */
+  startFile(): void {
+    this.repeats = new FingerprintMap()
+  }
+
+  /** Notes that a crawler's request is counted. Gives the standing under which it was counted before, if it was. */
+  addRequest(
+    { time, method, host, target, status, address, agent, id }: Request,
+    standing: Standing,
+  ): Standing | undefined {
+    const { project, repeats } = this
+    const line = this.fingerprint.stableOf(`${time} ${method} ${host} ${target} ${status} ${address} ${agent} ${id}`)
+    const repeat = repeats.get(line)
+    repeats.set(line, repeat + 1)
+    const values = [Math.floor(time / 1000), (line.low + repeat) | 0]
+    const row = project.row<{ standing: number }>(
+      'SELECT standing FROM log_lines WHERE second = ? AND key = ?',
+      ...values,
+    )
+    const before = row && STANDINGS[row.standing]
+    if (before !== standing)
+      project.run('REPLACE INTO log_lines VALUES (?, ?, ?)', ...values, STANDINGS.indexOf(standing))
+    return before
+  }
+
+  /** Takes back a fetch with a `count` of -1. */
+  addFetch(url: string, day: number, status: number, isDoubtful: boolean, count: number, time: number): void {
+    this.project.run(
+      `INSERT INTO fetches VALUES (?, ?, ?, ?, ?, ?)
+       ON CONFLICT DO UPDATE SET count = count + excluded.count, latest = max(latest, excluded.latest)`,
+      ...[fetchKeyOf(url), day, status, isDoubtful, count, time],
+    )
+  }
+
+  /** Puts a URL's kept fetches into an audit's own table. `idOf` is asked only for a URL that has some. */
+  copyFetches(url: string, database: SiteDatabase, idOf: () => number | undefined): void {
+    // A page may have a row for each day of a year, and passing each through the driver would cost ten times as much.
+    const { rows = '[]' } =
+      this.project.row<{ rows: string }>(
+        `SELECT json_group_array(json_array(day, status, is_doubtful, count, latest)) AS rows
+         FROM fetches WHERE url_key = ? AND count > 0`,
+        fetchKeyOf(url),
+      ) ?? {}
+    const id = rows === '[]' ? undefined : idOf()
+    if (id === undefined) return
+    database.run(
+      `INSERT OR IGNORE INTO fetches
+       SELECT ?, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4 FROM json_each(?)`,
+      ...[id, rows],
+    )
+  }
+
+  /** Every URL that the project knows by its text. */
+  *knownUrls(): Generator<string> {
+    for (const { url } of this.project.rows<{ url: string }>('SELECT url FROM urls')) yield url
+  }
+
+  /** Tells the URLs that were known when logs were last given. That the logs lack a newer one says nothing. */
+  knownThen(): (url: string) => boolean {
+    const { project, before } = this
+    if (before?.auditId === project.audit.id) return () => true
+    // Ids rise with time.
+    const sql = 'SELECT max(url_id) AS last FROM url_states WHERE audit_id <= ?'
+    const last = project.row<{ last: number | null }>(sql, before?.auditId ?? 0)?.last ?? 0
+    return (url) => project.urls.idOf(url) > 0 && project.urls.idOf(url) <= last
+  }
+}
