@@ -130,7 +130,7 @@ async function checkSite(
   const access = { target, policy, advance, crawled, project, store }
 
   const wanted = only && !target.folder ? 'all' : options.pages
-  const picker = new PagePicker(wanted, { target, policy, crawled }, record.spools)
+  const picker = new PagePicker(wanted, { target, policy, crawled, rotation: checks?.rotation }, record.spools)
   const otherDomains = new OtherDomains(target, engine, advance)
   let isOnlyOffered = false
   function onEntry(checked: CheckedEntry): void {

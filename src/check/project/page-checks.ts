@@ -6,6 +6,7 @@ import type { RuleEngine } from '../../rules/engine.ts'
 import type { SpooledList } from '../../sitemap/record/spool.ts'
 import type { CheckedEntry } from '../audit/file-checker.ts'
 import type { PageResult } from '../audit/pages/check-pages.ts'
+import type { Rotation } from '../audit/pages/sample.ts'
 import type { Project } from './project.ts'
 
 /** What it takes to tell whether a page's date moved with its content. */
@@ -48,9 +49,16 @@ export class PageChecks {
     return this.times.read[this.project.urls.idOf(url)] || undefined
   }
 
-  /** As `readAt`, whether the page gave an answer or not. */
-  askedAt(url: string): number | undefined {
-    return this.times.asked[this.project.urls.idOf(url)] || undefined
+  /** A first audit has none, and so checks the sample that it would without a project. */
+  get rotation(): Rotation | undefined {
+    const { project, times } = this
+    if (!times.asked.some(Boolean)) return undefined
+    return {
+      round: project.audit.id,
+      // A page that never answers would otherwise head the queue for ever.
+      checkedAt: (url) => times.asked[project.urls.idOf(url)],
+      hasFault: (url) => project.hasKnownFault(url),
+    }
   }
 
   addEntry({ entry, number }: CheckedEntry): void {
