@@ -17,7 +17,8 @@ const ADVICE: Record<string, string> = {
   InvalidAccessKeyId: CREDENTIALS,
   SignatureDoesNotMatch: CREDENTIALS,
   ExpiredToken: CREDENTIALS,
-  AccessDenied: 'The run needs s3:ListBucket, s3:GetObject, s3:PutObject and s3:DeleteObject there.',
+  AccessDenied:
+    'The run needs s3:ListBucket, s3:GetObject, s3:PutObject and s3:DeleteObject there. With SSE-KMS, it also needs kms:GenerateDataKey and kms:Decrypt.',
   NoSuchBucket: 'Check its name, or create it.',
 }
 
