@@ -211,6 +211,7 @@ describe('Search Console', () => {
     const onUrl = () => Promise.reject(new Error('late'))
     await expect(google.call(run, { inspect: 20, onUrl })).rejects.toThrow('late')
     const answered = google.inspected.splice(0).slice(0, 13)
+    await expect(google.call(run, { inspect: 20, onUrl })).rejects.toThrow('late')
     const resumed = await google.call(run, { inspect: 20 })
     expect([google.inspected.length, new Set([...answered, ...google.inspected]).size]).toEqual([7, 20])
     expect(resumed.searchConsole).toEqual((await google.call(shop(PATHS).run, { inspect: 20 })).searchConsole)

@@ -101,6 +101,8 @@ async function ask(
     }
   }
 
+  // The report names the property, which only a call can settle. This one takes nothing from the inspections' quota.
+  if (unasked.length === 0 && urls.length > 0) await api.list().catch(() => {})
   // The first call settles the property, so it goes alone.
   for (const part of [unasked.slice(0, 1), unasked.slice(1)]) {
     if (failure?.isLasting) break
