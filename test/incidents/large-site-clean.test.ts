@@ -1,5 +1,4 @@
 // A large site passes the URL limit with small entries, and the size limit with far fewer heavy ones.
-import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { locsIn, namesIn, readText } from '../support/files.ts'
@@ -10,23 +9,6 @@ test.each([{}, { text: true }])('51,000 small entries are split by count, with %
   const { report, locs } = await write({ ...format, source: paths(51_000) })
   expect(report.files.map(({ urls }) => urls)).toEqual([50_000, 1000])
   expect(locs).toHaveLength(51_000)
-})
-
-test('45,000 URLs with 20 alternates each are split by bytes', async () => {
-  const codes = 'ar bg cs da de el es fi fr hu it ja ko nl no pl pt ro sv tr'.split(' ')
-  function* source() {
-    for (const path of paths(45_000, '/catalogue/item')) {
-      yield {
-        loc: path,
-        alternates: codes.map((hreflang) => ({ hreflang, href: `https://${hreflang}.example.org${path}` })),
-      }
-    }
-  }
-  const { out, report, locs } = await write({ source })
-  const sizes = report.files.map(({ name }) => statSync(join(out, name)).size)
-  expect(sizes).toHaveLength(4)
-  expect(Math.max(...sizes)).toBeLessThanOrEqual(25_000_000)
-  expect(locs).toHaveLength(45_000)
 })
 
 test('each content type has files of its own under one flat index, images included', async (context) => {

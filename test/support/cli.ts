@@ -26,8 +26,8 @@ export function cli(args, options = {}) {
 
 const foldersWithLoadedCode = new Set()
 
-function needsOwnProcess(args, { cwd = process.cwd(), env = {}, input, nodeArgs, binary }) {
-  if (!process.env.REUSE_CLI_PROCESS || input || nodeArgs || binary || args.includes('-')) return true
+function needsOwnProcess(args, { cwd = process.cwd(), env = {}, nodeArgs, binary }) {
+  if (!process.env.REUSE_CLI_PROCESS || nodeArgs || binary) return true
   if (Object.keys(env).some((name) => name.startsWith('NODE_'))) return true
   // Node runs a module only once, and that goes for a project's config too.
   const hasCode = args.includes('--config') || readdirSync(cwd).some((name) => /(?<!vitest)\.config\./.test(name))
@@ -38,7 +38,7 @@ function needsOwnProcess(args, { cwd = process.cwd(), env = {}, input, nodeArgs,
 
 const idle = []
 
-async function inWorker(args, { cwd = process.cwd(), env }) {
+async function inWorker(args, { cwd = process.cwd(), env, input = '' }) {
   const worker =
     idle.pop() ??
     fork(new URL('cli-worker.js', import.meta.url), { execArgv: [], stdio: ['ignore', 'pipe', 'pipe', 'ipc'] })
@@ -61,7 +61,13 @@ async function inWorker(args, { cwd = process.cwd(), env }) {
           resolve(text.slice(0, -end.length))
         })
     })
-  worker.send({ binary: BINARY, args, cwd, env: { ...process.env, ...env } })
+  worker.send({
+    binary: BINARY,
+    args,
+    cwd,
+    env: { ...process.env, ...env },
+    input: Buffer.from(input).toString('base64'),
+  })
   const [stdout, stderr] = await Promise.all([textOf(worker.stdout), textOf(worker.stderr)])
   if (ending) idle.push(worker)
   return { ...(ending ?? (await closed)), stdout, stderr }

@@ -33,14 +33,15 @@ const DISGUISES = {
 
 test.each(Object.entries(DISGUISES))('a limit that answers with %s is not blamed on the pages', async (_, reply) => {
   const lasting = await siteOf(40, (_, number) => number > 12 && reply(number))
-  const report = await audit(lasting.origin, { pages: 'all', timeout: 0.4 })
+  const crawled = await siteOf(40, (_, number) => number > 12 && reply(number))
+  const [report] = await Promise.all([
+    audit(lasting.origin, { pages: 'all', timeout: 0.4 }),
+    expect(sitemapOf(crawl({ timeout: 0.4 }), { site: crawled.origin })).rejects.toThrow(
+      'as do pages that were fine before',
+    ),
+  ])
   expect(report).toMatchObject({ findings: [], complete: false })
   expect(report.urls.confirmed).toBeLessThanOrEqual(12)
-
-  const crawled = await siteOf(40, (_, number) => number > 12 && reply(number))
-  await expect(sitemapOf(crawl({ timeout: 0.4 }), { site: crawled.origin })).rejects.toThrow(
-    'as do pages that were fine before',
-  )
 })
 
 test('a block page in any words is known by its bytes', async () => {

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
-import { cli } from '../../support/cli.ts'
+import { cli, startCli } from '../../support/cli.ts'
 import { readText, tempFolder } from '../../support/files.ts'
 import { entriesIn, readList, SITE } from './read-list.ts'
 import { workbook } from './workbooks.ts'
@@ -37,7 +37,7 @@ test.each([
   ],
 ])('the binary reads %s from stdin', async (_, input, flags, entry) => {
   const cwd = tempFolder()
-  const { code } = await cli(['generate', '-', '--site', SITE, '--out', 'out', ...flags], { cwd, input })
+  const { code } = await startCli(['generate', '-', '--site', SITE, '--out', 'out', ...flags], { cwd, input }).finished
   expect(code).toBe(0)
   expect(entriesIn(readText(join(cwd, 'out')))).toEqual([entry])
 })

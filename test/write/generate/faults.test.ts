@@ -4,7 +4,7 @@ import { generate } from '../../../src/index.ts'
 import { BINARY } from '../../support/cli.ts'
 import { faultAtOperation } from '../../support/file-faults.js'
 import { namesIn, publishedLocs, readText, tempFolder } from '../../support/files.ts'
-import { CHANGES, expectNoGap, failRepeatedly, killRepeatedly } from '../../support/interrupted.ts'
+import { CHANGES, expectNoGap, failRepeatedly } from '../../support/interrupted.ts'
 import { run } from '../../support/run.ts'
 import { paths, SITE, write } from '../../support/writing.ts'
 
@@ -37,12 +37,9 @@ test('the index reaches every lasting URL at every moment, also in runs that fol
   )
 })
 
-test.each(CHANGES.slice(0, 2))('a file operation may fail at any point (%#)', async (...change) => {
-  expect(await failRepeatedly(change, 5)).toBeGreaterThan(0.4)
-})
-
-test('kill -9 leaves no gap, and the next run clears the debris', async () => {
-  expect(await killRepeatedly(CHANGES[0], 3, 1)).toBe(3)
+// test/e2e/kill.test.ts tries every operation of every change, and kills.
+test('a file operation may fail at any point', async () => {
+  expect(await failRepeatedly(CHANGES[0], 5)).toBeGreaterThan(0.4)
 })
 
 test('a rename that a virus scanner holds up is tried again', async () => {
