@@ -38,3 +38,8 @@ export async function untilAborted<Result>(
     signal?.removeEventListener('abort', stop)
   }
 }
+
+/** Aborts with the first of those that are given. */
+export function anyOf(...signals: (AbortSignal | undefined)[]): AbortSignal {
+  return AbortSignal.any(signals.filter((signal) => signal !== undefined))
+}

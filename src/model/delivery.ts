@@ -6,8 +6,11 @@ export interface Hop {
 
 /** Why a request gave no reply, or not all of one. */
 export interface Failure {
-  /** `not-allowed`: on a host, or outside the folder, that may be read. `encoding`: it cannot be decompressed. */
-  readonly kind: 'timeout' | 'network' | 'not-allowed' | 'redirects' | 'encoding'
+  /**
+   * `not-allowed`: on a host, or outside the folder, that may be read. `stopped`: the user stopped the audit.
+   * `encoding`: it cannot be decompressed.
+   */
+  readonly kind: 'timeout' | 'network' | 'not-allowed' | 'stopped' | 'redirects' | 'encoding'
   /** A few words without a full stop, such as `no reply within 30 s`. */
   readonly message: string
 }
@@ -21,6 +24,11 @@ export interface Outcome {
 export function isTransient({ status = 0, failure }: Outcome): boolean {
   if (failure) return failure.kind !== 'redirects' && failure.kind !== 'encoding'
   return status >= 500 || status === 429 || status === 408
+}
+
+/** The failure was our choice, so it says nothing about the site. */
+export function isOwnChoice(failure: Failure | undefined): boolean {
+  return failure?.kind === 'not-allowed' || failure?.kind === 'stopped'
 }
 
 export function outcomeText({ status, failure }: Outcome): string {

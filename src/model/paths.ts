@@ -49,6 +49,11 @@ export function makeFolder(path: string): string[] {
   return missing
 }
 
+/** Puts a word before a file's ending: `urls.csv.gz` becomes `urls.partial.csv.gz`. */
+export function withInfix(path: string, word: string): string {
+  return path.replace(/(?:(?<=[^/\\])(?:\.sarif\.json|\.\w+)(?:\.gz)?)?$/i, `.${word}$&`)
+}
+
 /** The absolute path, and each folder above it. */
 export function upwardFrom(path: string): string[] {
   const absolute = resolve(path)

@@ -82,7 +82,7 @@ export function isHeld(error: unknown): boolean {
 }
 
 /** Unlike `realpath`, it also follows a link to a file that is not there yet. */
-function endOfLinks(path: string): string {
+export function endOfLinks(path: string): string {
   if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path
   return endOfLinks(resolve(realpathSync(dirname(path)), readlinkSync(path)))
 }

@@ -65,7 +65,7 @@ export function auditSummary(report: AuditReport): string {
     hasReadSitemap(report)
       ? unreadFiles > 0 && `${countOf(unreadFiles, 'file')} not read whole.`
       : 'No sitemap was read.',
-    !complete && 'The audit is incomplete.',
+    !complete && `The audit ${report.stopped ? 'was stopped, and ' : ''}is incomplete.`,
   ]
     .filter(Boolean)
     .join(' ')

@@ -1,5 +1,6 @@
+import { setImmediate } from 'node:timers/promises'
+import { anyOf } from '../model/deadline.ts'
 import type { Failure } from '../model/delivery.ts'
-import { sleep } from '../model/retry.ts'
 import { pathStart } from '../model/url.ts'
 import { type WorkList, workAhead } from '../model/work-ahead.ts'
 import { emptyReply, failureOf, isSuccess, type Reply } from '../sitemap/tree/reply.ts'
@@ -24,6 +25,7 @@ import {
   storedPageOf,
 } from './pages/stored.ts'
 import { isHtmlFile } from './pages/urls.ts'
+import { unlessStopped } from './targets/stoppable.ts'
 import type { Target } from './targets/target.ts'
 
 export interface PageRequest {
@@ -81,7 +83,7 @@ export class PageFetcher {
   /** For each origin, a stored page that worked. A resumed audit may have only refused ones left to ask for. */
   private readonly controls = new Map<string, PageRequest>()
   private readonly renderer: PageRenderer | undefined
-  private filesRead = 0
+  private pagesGiven = 0
   private readers = new PageReaders(0)
   /** Large pages are read one at a time, all into this buffer. */
   private largeBuffer: Buffer | undefined
@@ -101,17 +103,27 @@ export class PageFetcher {
     return [...this.hosts.values()].some((host) => host.isSlowed)
   }
 
-  /** In the order of `items`, which may grow meanwhile. The caller sees to it that robots.txt allows them. */
-  readAll<Item extends PageRequest>(items: WorkList<Item>): AsyncIterable<[Item, FetchedPage]> {
+  /**
+   * In the order of `items`, which may grow meanwhile. The caller sees to it that robots.txt allows them. After the
+   * target's `stop`, each item that would take a request is left out, so that no page is judged by half its facts.
+   */
+  async *readAll<Item extends PageRequest>(items: WorkList<Item>): AsyncGenerator<[Item, FetchedPage]> {
     const read = async (item: Item, signal: AbortSignal): Promise<FetchedPage> => {
       const page = this.options.known?.get(item.address ?? item.url) ?? this.finished(await this.read(item, signal))
       const isFollowed = this.options.followsRedirects && page.redirect
       const stopAt = (url: string): Promise<Stop | undefined> => this.stopAt(url, !item.mayBePrivate, signal)
       return { page, chain: isFollowed ? await chainFrom(page, stopAt) : undefined }
     }
-    const { folder, signal } = this.target
+    const { folder, signal, stop } = this.target
     if (folder) this.readers = new PageReaders(items.length)
-    return workAhead(items, read, { atOnce: folder ? PAGES_AT_ONCE : this.options.atOnce, signal })
+    const ahead = { atOnce: folder ? PAGES_AT_ONCE : this.options.atOnce, signal: anyOf(signal, stop) }
+    const work = (item: Item, ofWork: AbortSignal): Promise<FetchedPage | undefined> =>
+      unlessStopped(read(item, ofWork), this.target)
+    for await (const [item, fetched] of workAhead(items, work, ahead)) {
+      if (fetched) yield [item, fetched]
+      // Files and stored pages are read without waiting, which would keep timers and signals from being heard.
+      if (++this.pagesGiven % 256 === 0) await setImmediate()
+    }
   }
 
   /** Where the site redirects a URL that cannot exist. */
@@ -220,11 +232,8 @@ export class PageFetcher {
   /** With `stored`, it asks only for a page that has changed. */
   private async request(request: PageRequest, signal: AbortSignal, stored?: StoredPage): Promise<PageResponse> {
     const { url } = request
-    if (this.target.folder) {
-      // Files are read without waiting, which would keep timers and signals from being heard.
-      if (++this.filesRead % 256 === 0) await sleep(0, signal)
-      return this.send(request, signal)
-    }
+    signal.throwIfAborted()
+    if (this.target.folder) return this.send(request, signal)
     const response = await this.hostOf(url).fetch((signal) => this.send(request, signal, stored), signal)
     if (typeof response !== 'string') return response
     return { page: this.factsOf(url, emptyReply(url, { kind: 'network', message: response })) }

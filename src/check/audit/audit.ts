@@ -1,6 +1,10 @@
 import { formatMoment } from '../../model/date.ts'
+import { UsageError } from '../../model/errors.ts'
+import { isSameFile } from '../../model/paths.ts'
 import { openTarget } from '../../site/targets/open-target.ts'
+import { openStoppable } from '../../site/targets/stoppable.ts'
 import type { Target } from '../../site/targets/target.ts'
+import { OutputFile } from '../../sitemap/record/output-file.ts'
 import { Recorder } from '../../sitemap/record/recorder.ts'
 import { AUDIT_COLUMNS, type AuditRow, BASELINE_COLUMNS, PROJECT_COLUMNS } from '../../sitemap/record/rows.ts'
 import { type EvidenceOptions, evidenceColumnsOf } from '../evidence/evidence.ts'
@@ -16,6 +20,8 @@ import { rowBatches } from './rows.ts'
 
 type FaultListener = Pick<Comparison, 'addFault'>
 
+// A crawl comes first and may take hours. Without the sitemaps, its pages would make no report.
+const SITEMAPS_AFTER_STOP_MS = 3000
 const FAILING = { error: ['error'], warning: ['error', 'warning'], never: [] as string[] }
 
 /**
@@ -31,15 +37,29 @@ export async function audit(target: string | URL, options: AuditOptions = {}): P
   const baseline = options.baseline === undefined ? undefined : await loadBaseline(options.baseline)
   const recorder = new Recorder(options, columnsOf(options))
   recorder.refuseReplacing([options.logs, options.searchConsole, options.crawlerRanges].flat())
-  const opened = await openTarget(target, options)
+  const { project: path, stopSignal } = options
+  if (path !== undefined)
+    refuseAsProject(
+      path,
+      [...recorder.paths, options.baseline, options.logs, options.searchConsole, options.crawlerRanges].flat(),
+    )
+  const opened = await (stopSignal
+    ? openStoppable(target, options, stopSignal, options.crawl ? SITEMAPS_AFTER_STOP_MS : 0)
+    : openTarget(target, options))
   const project =
-    options.project === undefined
-      ? undefined
-      : await (await import('../project/project.ts')).openProject(options.project, opened, options)
+    path === undefined ? undefined : await (await import('../project/open.ts')).openProject(path, opened, options)
   try {
     return await auditTarget(opened, options, { baseline, project, recorder })
   } finally {
     await project?.close()
+  }
+}
+
+/** Refuses a project that cannot be written, or that is also one of the audit's other files. */
+export function refuseAsProject(path: string, others: readonly unknown[]): void {
+  new OutputFile(path)
+  if (others.some((other) => typeof other === 'string' && isSameFile(other, path))) {
+    throw new UsageError(`${path} is named as the project and as another file. Give the project its own file.`)
   }
 }
 
@@ -72,13 +92,29 @@ async function auditTarget(
     result?.addTo(report)
     if (options.fingerprints !== false) report.fingerprints = keys.fingerprints(report.pages.isSample)
     recorder.refuseReplacing(site.files.map(({ path }) => path))
-    await recorder.deliver(() => rowBatches(site, changes, result?.rows))
-    // An incomplete audit is no baseline.
-    if (report.complete) await project?.finish(() => result?.save(report))
+    await recorder.deliver(() => rowBatches(site, changes, result?.rows), site.isStopped)
+    await options.onReport?.(report)
+    if (project) await endIn(project, report, () => result?.save(report), options)
     return report
   }
   const request = { keepsRows: recorder.isWanted || project !== undefined, project, ...listeners }
   return withCheckedSite(target, options, request, conclude).finally(() => inProject?.close())
+}
+
+/** An incomplete audit is no baseline, and a stopped one waits for its resume. */
+async function endIn(
+  project: Project,
+  report: AuditReport,
+  save: () => void,
+  { onNotice }: AuditOptions,
+): Promise<void> {
+  if (report.stopped) return
+  if (!report.complete) return project.giveUp(report.pages.unjudged > report.pages.checked)
+  const edited = await project.finish(save)
+  if (edited === undefined) return
+  const note = `Another program had the project open for writing, or changed it, during this audit. Its version is kept as ${edited}.`
+  report.notes.push(note)
+  onNotice?.(note)
 }
 
 /** The record's columns under these options. */
@@ -115,7 +151,8 @@ function reportOf(site: CheckedSite, options: AuditOptions, changes: Changes | u
     target: target.name,
     site: target.site.url,
     auditedAt: formatMoment(site.startedAt),
-    complete: site.hasReadFiles && pages.unjudged <= pages.checked,
+    complete: !site.isStopped && site.hasReadFiles && pages.unjudged <= pages.checked,
+    ...(site.isStopped && { stopped: true }),
     passed: !findings.some((finding) => failing.includes(finding.severity) && finding.baseline !== 'known'),
     urls: accounts.urls,
     files: accounts.files,

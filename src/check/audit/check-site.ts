@@ -46,6 +46,8 @@ export interface CheckedSite extends CheckedTree {
   readonly target: Target
   readonly policy: CrawlPolicy
   readonly startedAt: number
+  /** The user stopped the audit before its steps were done. */
+  readonly isStopped: boolean
   readonly record: AuditRecord
   readonly accounts: Accounts
   /** The largest loss first. */
@@ -173,12 +175,14 @@ async function checkSite(
   for (const { url, page } of unlisted.results) if (page && page.endKind !== 'unanswered') checks?.addUnlisted(url)
   engine.finish(hasSeenAll, (violation) => record.addLate(violation), domains.origins)
 
+  const isStopped = target.stop?.aborted === true
   const accounts = new Accounts(files, record, join, unlisted.results)
   return {
     ...tree,
     target,
     policy,
     startedAt: now,
+    isStopped,
     record,
     accounts,
     pages,
@@ -187,7 +191,7 @@ async function checkSite(
     unlisted,
     knowsUnlisted,
     findings: accounts.ranked(engine.findings(), pages.counts),
-    whyNotRead: whyNotReadBy(picker, pages.counts, target, policy),
+    whyNotRead: whyNotReadBy(picker, pages.counts, target, policy, isStopped),
     hasSearchedFolder: !target.start && picker.folder !== undefined,
     notes: [
       ...target.notes,

@@ -3,6 +3,7 @@ import { whyNotPublic } from '../../model/host.ts'
 import { countOf, formatNumber, shorten } from '../../model/text.ts'
 import { parseUrl } from '../../model/url.ts'
 import type { CrawlPolicy } from '../../site/crawl-policy.ts'
+import { STOPPED } from '../../site/targets/stoppable.ts'
 import type { Target } from '../../site/targets/target.ts'
 import type { Join } from '../evidence/join.ts'
 import type { FileNode } from './file-node.ts'
@@ -26,13 +27,19 @@ export function gapsOf(
   pages: PageCounts,
   join: Join | undefined,
 ): string[] {
+  const unreached = picker.pages.length - pages.checked - pages.unjudged
   return [
+    ...(target.stop?.aborted ? [leftByStop(unreached)] : []),
     ...unreadFiles(files, target),
     ...(hasSeenAll || files.length === 0 ? [] : [NOT_ALL_READ]),
     ...unreadRobots(policy, target),
-    ...unfetchedPages(picker, pages.checked + pages.unjudged, target),
+    ...unfetchedPages(picker, pages.checked + pages.unjudged + (target.stop?.aborted ? unreached : 0), target),
     outOfSight(target, join),
   ]
+}
+
+function leftByStop(pages: number): string {
+  return `${pages > 0 ? `${countOf(pages, 'page')}, and all` : 'All'} that was still to be read when ${STOPPED.message}.`
 }
 
 function unreadFiles(files: readonly FileNode[], target: Target): string[] {
@@ -107,6 +114,7 @@ export function whyNotReadBy(
   { isSample }: PageCounts,
   target: Target,
   policy: CrawlPolicy,
+  isStopped: boolean,
 ): (loc: string) => string {
   const { wanted, skipped } = picker
   const { folder } = target
@@ -117,6 +125,7 @@ export function whyNotReadBy(
       : 'it is outside the sample'
   return (loc) => {
     if (wanted === 0) return folder?.namedFile ? 'the target is one file' : 'no pages were asked for'
+    if (isStopped && (picker.pages.has(loc) || picker.pages.has(parseUrl(loc)?.href ?? loc))) return STOPPED.message
     const url = skipped.elsewhere + skipped.disallowed > 0 ? parseUrl(loc) : undefined
     if (url && !picker.isReachable(url)) return folder ? noFile : 'its host may not be contacted'
     return url && !policy.allowsFetching(url) ? 'robots.txt keeps Mapwright from it' : usual

@@ -13,6 +13,7 @@ import type { AuditRow } from '../../sitemap/record/rows.ts'
 import type { EvidenceOptions } from '../evidence/evidence.ts'
 import type { Baseline } from './baseline/load.ts'
 import type { AuditProgress } from './progress.ts'
+import type { AuditReport } from './report.ts'
 
 /** The options of `audit()`. */
 export interface AuditOptions extends TargetOptions, RenderOptions, EvidenceOptions, RecordOptions<AuditRow> {
@@ -37,6 +38,18 @@ export interface AuditOptions extends TargetOptions, RenderOptions, EvidenceOpti
   /** Changes a rule's severity, or turns it off. */
   rules?: RuleSettings
   onProgress?: (progress: AuditProgress) => void
+  /** Hears a sentence about the project, such as that an audit resumes. */
+  onNotice?: (text: string) => void
+  /**
+   * Hears the report before the project takes the audit in. Save or send it here: if this throws, or the process dies,
+   * the next run goes on with the audit, and so no new fault stays untold.
+   */
+  onReport?: (report: AuditReport) => unknown
+  /**
+   * Ends the audit early, as Ctrl-C does. It then gives what is known, marked `stopped`, and writes each record as
+   * `NAME.partial.EXT`. It rejects with the signal's reason only if it had not yet begun to check the site.
+   */
+  stopSignal?: AbortSignal
 }
 
 const MOST_INSPECTED = 2000
@@ -52,6 +65,7 @@ const schema = v.partial(
     submitted: v.array(v.string('must be a URL'), 'must be a list of URLs'),
     failOn: oneOf('error', 'warning', 'never'),
     render: flag,
+    stopSignal: v.instance(AbortSignal, 'must be an AbortSignal'),
     project: v.pipe(v.string('must be a path'), v.nonEmpty('must be a path')),
     crawlLimit: atLeast(1),
     skip: v.array(

@@ -95,6 +95,7 @@ export class Probes {
       awaited.delete(loc)
       return awaited.size === 0
     })
+    if (outcome?.failure?.kind === 'stopped') return
     // A rate limit answers this audit's pace, and says nothing of the file.
     if (reply.status === 429)
       this.notChecked.push(`${node.url} was not compared with a second fetch, which answered 429.`)

@@ -264,6 +264,8 @@ export interface AuditReport {
   auditedAt: string
   /** False when a sitemap file could not be read whole and might be next time, or most pages could not be judged. */
   complete: boolean
+  /** Present when the user stopped the audit, which makes it incomplete. */
+  stopped?: true
   /** False when a finding fails the audit under `failOn` and the baseline. */
   passed: boolean
   urls: VerdictCounts
@@ -306,6 +308,6 @@ export function hasReadSitemap({ files }: AuditReport): boolean {
 
 /** Neither `--fail-on never` nor a baseline makes a success of an audit that could not do its job. */
 export function exitCodeOf(report: AuditReport): 0 | 1 | 2 {
-  if (!report.passed) return 1
+  if (!report.passed && !report.stopped) return 1
   return report.complete && hasReadSitemap(report) ? 0 : 2
 }

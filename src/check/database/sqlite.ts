@@ -1,4 +1,4 @@
-import { constants, copyFileSync, mkdtempSync, rmSync } from 'node:fs'
+import { chmodSync, constants, copyFileSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import driver from 'node-sqlite3-wasm'
@@ -11,34 +11,33 @@ type Value = string | number | boolean | Uint8Array | null
 const SETTINGS = `
   PRAGMA locking_mode = exclusive;
   PRAGMA journal_mode = wal;
-  PRAGMA synchronous = off;
   PRAGMA foreign_keys = off;
   PRAGMA cache_size = -16000;`
 const MOST_READ_AHEAD = 1024
+
+export interface DatabaseSource {
+  /** Default: a temporary file. It loses its name once it is open, so not even a killed process leaves it behind. */
+  readonly file?: string
+  /** What the temporary file starts as. */
+  readonly copyOf?: string
+  /** Turns the driver's error into one for the user. */
+  readonly explain?: (error: unknown) => unknown
+}
 
 /**
  * A SQLite database, and the only module that knows the driver. The driver sorts in memory, so a query over many rows
  * must follow an index. A transaction is always open.
  */
 export class Database {
-  private readonly connection: driver.Database
+  private connection!: driver.Database
   private readonly statements = new Map<string, driver.Statement>()
   private folder: string | undefined
+  /** SQLite may have rolled back, so a later write could refer to rows that are gone. */
+  private diskFailure: unknown
 
-  /**
-   * Opens `file`, or else a temporary file, which is empty or a copy. A temporary file loses its name once it is open,
-   * so not even a killed process leaves it behind.
-   */
-  constructor({ file, copyOf }: { file?: string; copyOf?: string } = {}) {
+  constructor(private readonly source: DatabaseSource = {}) {
     try {
-      if (file === undefined) this.folder = mkdtempSync(join(tmpdir(), 'mapwright-'))
-      const path = file ?? join(this.folder as string, 'site.db')
-      if (copyOf !== undefined) copyFileSync(copyOf, path, constants.COPYFILE_FICLONE)
-      this.connection = new driver.Database(path)
-      // The first read opens the WAL, which needs the folder.
-      this.connection.exec(`${SETTINGS} BEGIN; SELECT 1 FROM sqlite_schema;`)
-    } catch (error) {
-      throw temporaryFileError(error)
+      this.open(source.file ?? this.createTemporaryFile(), source.file === undefined ? 'off' : 'normal')
     } finally {
       this.removeFolder()
     }
@@ -46,6 +45,7 @@ export class Database {
 
   /** Runs statements that take no values, such as a schema. */
   exec(sql: string): void {
+    if (this.diskFailure) throw this.diskFailure
     try {
       this.connection.exec(sql)
     } catch (error) {
@@ -54,6 +54,7 @@ export class Database {
   }
 
   run(sql: string, ...values: Value[]): void {
+    if (this.diskFailure) throw this.diskFailure
     try {
       this.prepared(sql).run(values)
     } catch (error) {
@@ -94,12 +95,69 @@ export class Database {
     }
   }
 
+  /** Reads the whole file, and throws if it is damaged. */
+  verify(): void {
+    const sql = 'PRAGMA quick_check(1)'
+    const answer = this.row<{ quick_check: string }>(sql)?.quick_check
+    if (answer !== 'ok') throw this.explained(new Error('database disk image is malformed'), sql)
+  }
+
+  /** Commits, and closes it as one plain file, which any tool can read even in a read-only folder. */
+  seal(): void {
+    this.freeStatements()
+    this.exec('COMMIT; PRAGMA journal_mode = delete')
+    this.disconnect()
+  }
+
   /** What is not committed is lost. */
   close(): void {
-    if (!this.connection.isOpen) return
-    for (const statement of this.statements.values()) statement.finalize()
-    this.connection.close()
+    this.disconnect()
     this.removeFolder()
+  }
+
+  /** Commits, and goes on in a copy. The first file stays as it is now. */
+  protected moveToCopy(file: string): void {
+    this.freeStatements()
+    this.exec('COMMIT; PRAGMA wal_checkpoint(truncate)')
+    this.disconnect()
+    copyFileSync(this.source.file as string, file, constants.COPYFILE_FICLONE)
+    this.open(file, 'off')
+  }
+
+  private createTemporaryFile(): string {
+    const { copyOf } = this.source
+    try {
+      this.folder = mkdtempSync(join(tmpdir(), 'mapwright-'))
+      const file = join(this.folder, 'site.db')
+      if (copyOf === undefined) return file
+      copyFileSync(copyOf, file, constants.COPYFILE_FICLONE)
+      chmodSync(file, 0o600)
+      return file
+    } catch (error) {
+      throw temporaryFileError(error)
+    }
+  }
+
+  /** With `normal`, the file also survives a loss of power. */
+  private open(file: string, synchronous: 'off' | 'normal'): void {
+    try {
+      this.connection = new driver.Database(file)
+      // The first read opens the WAL, which needs the folder.
+      this.connection.exec(`${SETTINGS} PRAGMA synchronous = ${synchronous}; BEGIN; SELECT 1 FROM sqlite_schema;`)
+    } catch (error) {
+      this.disconnect()
+      throw this.explained(error, '')
+    }
+  }
+
+  private disconnect(): void {
+    this.freeStatements()
+    if (this.connection?.isOpen) this.connection.close()
+  }
+
+  protected freeStatements(): void {
+    for (const statement of this.statements.values()) statement.finalize()
+    this.statements.clear()
   }
 
   private removeFolder(): void {
@@ -123,6 +181,13 @@ export class Database {
       // A statement that has failed throws the same error again when it is freed.
     }
     this.statements.delete(sql)
-    return /\bdisk\b/.test(messageOf(error)) ? temporaryFileError(error) : error
+    const isOfDisk = /\bdisk\b/.test(messageOf(error))
+    const explained = this.source.explain?.(error) ?? (isOfDisk ? temporaryFileError(error) : error)
+    if (isOfDisk) this.diskFailure = explained
+    return explained
   }
+}
+
+export function isDamage(error: unknown): boolean {
+  return /\bmalformed\b|is not a database/.test(messageOf(error))
 }

@@ -1,3 +1,5 @@
+import { anyOf } from '../../model/deadline.ts'
+import { unlessStopped } from '../../site/targets/stoppable.ts'
 import type { PageAccess } from '../audit/pages/fetch-pages.ts'
 import type { CrawledPages } from '../database/crawl-tables.ts'
 import type { SiteDatabase } from '../database/site-database.ts'
@@ -18,9 +20,11 @@ export interface EvidenceSources {
 export async function openEvidence(
   access: PageAccess,
   database: SiteDatabase,
-  options: EvidenceOptions & { pages?: number | 'all' },
+  given: EvidenceOptions & { pages?: number | 'all' },
 ): Promise<EvidenceSources> {
-  const { site } = access.target
+  const { target } = access
+  const { site } = target
+  const options = { ...given, signal: anyOf(given.signal, target.stop) }
   const kinds = kindsOfEvidence(options, access.project)
   /** In the order of reading: links, Search Console, logs. */
   const readers: EvidenceReader[] = []
@@ -48,7 +52,11 @@ export async function openEvidence(
     async read(listed) {
       if (listed.only && !urls.find(listed.only)) urls.addUnlisted(listed.only, true, true)
       const evidence: Evidence[] = []
-      for (const read of readers) evidence.push(await read({ ...listed, urls }))
+      for (const read of readers) {
+        // Half a log would show URLs as never fetched.
+        const whole = await unlessStopped(Promise.resolve(read({ ...listed, urls })), target)
+        if (whole) evidence.push(whole)
+      }
       return new Join(evidence, { ...listed, urls }, site.basePath)
     },
   }

@@ -1,13 +1,14 @@
-import { copyFileSync, existsSync, renameSync, rmSync } from 'node:fs'
 import { parseSite, type Site } from '../../model/site.ts'
-import type { Target } from '../../site/targets/target.ts'
 import type { AuditSummary } from '../audit/report.ts'
 import { UrlTable } from '../database/site-database.ts'
 import { Database } from '../database/sqlite.ts'
+import { checkProjectFile, explainFailure, type ProjectFiles } from './files.ts'
 import { KnownFaults } from './known-faults.ts'
-import { PROJECT_SCHEMA } from './schema.ts'
 
-const COMMIT_EVERY_MS = 1000
+/** What a kill may lose. */
+const COMMIT_EVERY = { ms: 250, writes: 32 }
+const LONG_AUDIT_MS = 600_000
+const RETRY_WITHIN_MS = 3_600_000
 
 /** The tables of a project. Import it only when it is needed, since loading the driver takes time and memory. */
 export class StoredProject extends Database {
@@ -37,27 +38,39 @@ export interface RunningAudit {
   readonly isResumed: boolean
 }
 
-/** A project during an audit. */
+/** What an audit's copy knows of itself. */
+export interface Unfinished {
+  /** Of the user's file, when it was copied. */
+  readonly hash: string
+  readonly release: string
+  /** Where the pages come from: an origin, or a folder. */
+  readonly source: string
+  readonly isRendered: number
+  /** When it last kept something, if it has. */
+  readonly activeAt: number | null
+  /** Set once it has run to its end, and was incomplete. */
+  readonly retryUntil: number | null
+}
+
+/** A project during an audit. Made by `openProject`. */
 export class Project extends StoredProject {
   readonly audit: RunningAudit
   private knownFaults: KnownFaults | undefined
-  private committedAt = Date.now()
+  private readonly openedAt = Date.now()
   private readonly lastWrites: (() => void)[] = []
+  private committedAt = 0
+  private uncommitted = 0
+  /** Whether the copy is to outlast this run. */
+  private isResumable: boolean
 
   constructor(
-    readonly path: string,
-    site: Site,
+    private readonly files: ProjectFiles,
+    isResumed: boolean,
   ) {
-    super({ file: `${path}-unfinished` })
-    if (!this.row("SELECT 1 FROM sqlite_schema WHERE name = 'site'")) {
-      this.exec(PROJECT_SCHEMA)
-      this.run('INSERT INTO site VALUES (?)', site.url)
-    }
-    const sql = 'SELECT id, started_at AS startedAt FROM audits WHERE finished_at IS NULL'
-    const isResumed = this.row(sql) !== undefined
-    if (!isResumed) this.run('INSERT INTO audits (started_at) VALUES (?)', Date.now())
+    super({ file: files.copy, explain: files.explain })
+    const sql = 'SELECT id, started_at AS startedAt FROM audits ORDER BY id DESC LIMIT 1'
     this.audit = { ...(this.row(sql) as RunningAudit), isResumed }
-    this.exec('COMMIT; BEGIN')
+    this.isResumable = isResumed
   }
 
   /** Whether this page had a fault when the last audit finished. */
@@ -66,11 +79,9 @@ export class Project extends StoredProject {
     return this.knownFaults.has(url)
   }
 
-  /** Call it after each write that a resume may build on. It commits about once a second, and nothing else commits before `finish`. */
+  /** Call it after each write that a resume may build on. It commits now and then, and never in between. */
   keep(): void {
-    if (Date.now() - this.committedAt < COMMIT_EVERY_MS) return
-    this.exec('COMMIT; BEGIN')
-    this.committedAt = Date.now()
+    if (++this.uncommitted >= COMMIT_EVERY.writes || Date.now() - this.committedAt >= COMMIT_EVERY.ms) this.commit()
   }
 
   /** `write` runs in the transaction that ends the audit. */
@@ -78,31 +89,82 @@ export class Project extends StoredProject {
     this.lastWrites.push(write)
   }
 
-  /** `writeResults` runs in one transaction with the audit's end, so that a kill repeats or skips it whole. */
-  async finish(writeResults?: () => void): Promise<void> {
+  /**
+   * Puts the audit into the user's file. The results go into a second copy, so that the first can be resumed until the
+   * rename. Gives the name under which the old file stays, if another program has changed it meanwhile.
+   */
+  async finish(writeResults?: () => void): Promise<string | undefined> {
+    const { files, audit } = this
+    try {
+      if (this.uncommitted > 0) this.commit()
+      const { hash } = this.row('SELECT hash FROM unfinished') as Unfinished
+      const next = files.createNext()
+      this.moveToCopy(next.path)
+      writeResults?.()
+      for (const write of this.lastWrites) write()
+      this.run('UPDATE audits SET finished_at = ? WHERE id = ?', Date.now(), audit.id)
+      this.freeStatements()
+      this.exec('DROP TABLE unfinished')
+      this.verify()
+      this.seal()
+      files.lock.confirm()
+      const edited = await files.keepIfEdited(hash, audit.startedAt)
+      await next.commit()
+      this.isResumable = false
+      return edited
+    } catch (error) {
+      throw files.explain(error)
+    } finally {
+      this.uncommitted = 0
+    }
+  }
+
+  /**
+   * For an audit that ran to its end, and is incomplete. A retry may go on with one that was long, or that a server
+   * broke off. The next day's audit must not, since it would call today's pages checked.
+   */
+  giveUp(lacksPages: boolean): void {
+    if (this.uncommitted > 0) this.commit()
+    const now = Date.now()
+    const lastedMs = now - this.openedAt
+    this.isResumable &&= lacksPages || now - this.audit.startedAt > LONG_AUDIT_MS
+    // Retries that get no further must not keep it alive for ever.
+    this.run('UPDATE unfinished SET retryUntil = ifnull(retryUntil, ?)', now + Math.max(lastedMs, RETRY_WITHIN_MS))
     this.exec('COMMIT; BEGIN')
-    writeResults?.()
-    for (const write of this.lastWrites) write()
-    this.run('UPDATE audits SET finished_at = ? WHERE id = ?', Date.now(), this.audit.id)
-    this.exec('COMMIT; PRAGMA journal_mode = delete')
-    super.close()
-    renameSync(`${this.path}-unfinished`, this.path)
   }
 
   override async close(): Promise<void> {
-    super.close()
+    const { files } = this
+    try {
+      if (this.uncommitted > 0) this.commit()
+    } catch {
+      // The disk is full, or the lock is lost. The last commit stands.
+    }
+    // After a takeover the files are another audit's, and even closing would write to them.
+    if (files.lock.isHeld) {
+      super.close()
+      files.sweep({ keepsCopy: this.isResumable })
+    }
+    await files.lock.release()
+  }
+
+  private commit(): void {
+    this.files.lock.confirm()
+    this.run('UPDATE unfinished SET activeAt = ?, retryUntil = NULL', Date.now())
+    this.exec('COMMIT; BEGIN')
+    this.isResumable = true
+    this.committedAt = Date.now()
+    this.uncommitted = 0
   }
 }
 
-/** Begins an audit, or goes on with the one that did not finish. */
-export async function openProject(path: string, { site }: Target, _options: object): Promise<Project> {
-  const copy = `${path}-unfinished`
-  rmSync(`${copy}.lock`, { recursive: true, force: true })
-  if (!existsSync(copy) && existsSync(path)) copyFileSync(path, copy)
-  return new Project(path, site)
-}
-
 /** The finished audits. It changes nothing, and may be called during an audit. Close it after use. */
-export function readProject(path: string): StoredProject {
-  return new StoredProject({ copyOf: path })
+export function readProject(name: string): StoredProject {
+  const explain = (error: unknown): unknown => explainFailure(name, error)
+  try {
+    checkProjectFile(name)
+  } catch (error) {
+    throw explain(error)
+  }
+  return new StoredProject({ copyOf: name, explain })
 }

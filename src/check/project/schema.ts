@@ -181,3 +181,6 @@ export const PROJECT_SCHEMA = `
     PRIMARY KEY (url_id, audit_id)
   ) WITHOUT ROWID;
 `
+
+/** Only an audit's copy has this table. Its one row decides whether the audit may go on: see `Unfinished`. */
+export const UNFINISHED_SCHEMA = 'CREATE TABLE unfinished (hash, release, source, isRendered, activeAt, retryUntil)'

@@ -1,11 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import type { AuditOptions } from '../../check/audit/options.ts'
 import type { AuditProgress } from '../../check/audit/progress.ts'
+import type { AuditReport } from '../../check/audit/report.ts'
 import type { EvidenceOptions } from '../../check/evidence/evidence.ts'
-import { countOf, formatNumber } from '../../model/text.ts'
+import { isMapwrightError, UsageError } from '../../model/errors.ts'
 import { colorsFor } from '../../report/finding-text.ts'
 import type { AuditRow } from '../../sitemap/record/rows.ts'
 import { FORMATS, type Format, isOfRows, outputsOf, render } from '../audit-outputs.ts'
+import { PROJECT_RESUMES, progressText, projectSuggestion } from '../audit-progress.ts'
 import { addConfigOptions, type ConfigFlag, configOf, ownSiteOptions } from '../config-option.ts'
 import {
   addEvidenceOptions,
@@ -60,10 +62,10 @@ function pages(text: string): number | 'all' {
 }
 
 async function run(target: string, flags: Flags, command: Command): Promise<void> {
-  const { audit, columnsOf } = await import('../../check/audit/audit.ts')
+  const { audit, columnsOf, refuseAsProject } = await import('../../check/audit/audit.ts')
   const { exitCodeOf } = await import('../../check/audit/report.ts')
   const { csvFormat, ndjsonFormat } = await import('../../sitemap/record/formats.ts')
-  const { OutputFile } = await import('../../sitemap/record/output-file.ts')
+  const { OutputFile, partialPathOf, removePartial } = await import('../../sitemap/record/output-file.ts')
   const { pages, render: isRendered, submitted, failOn, baseline, project } = flags
   const asked = command.getOptionValueSource('format') === 'default' ? undefined : flags.format
   const outputs = outputsOf(flags.output ?? ['-'], asked, flags.record)
@@ -73,6 +75,11 @@ async function run(target: string, flags: Flags, command: Command): Promise<void
     .filter((output) => !isOfRows(output))
     .map(({ path, format }) => ({ file: new OutputFile(path), format }))
   for (const { file } of reports) file.refuseReplacing([flags.logs, flags.searchConsole, flags.crawlerRanges].flat())
+  if (project !== undefined)
+    refuseAsProject(
+      project,
+      saved.map(({ path }) => path),
+    )
   const printRows =
     shown && isOfRows(shown)
       ? rowPrinter<AuditRow>(shown.format === 'csv' ? csvFormat(columnsOf(flags)) : ndjsonFormat())
@@ -90,53 +97,80 @@ async function run(target: string, flags: Flags, command: Command): Promise<void
     return printRows && rows.push(row) >= ROWS_AT_ONCE && printRows(rows.splice(0))
   }
   const unwritten = new Map<string, Error>()
-  const stop = stopOnSignals()
-  const report = await audit(target, {
-    ...targetOptionsOf(flags),
-    ...evidenceOptionsOf(flags),
-    pages,
-    render: isRendered,
-    submitted,
-    failOn,
-    baseline,
-    project,
-    rules,
-    guard,
-    ...(await ownSiteOptions(target, flags.site, config)),
-    record: [...(flags.record === undefined ? [] : [flags.record]), ...saved.filter(isOfRows)],
-    onRecordError: (error, path) => unwritten.set(path, error),
-    onUrl: printRows || page ? onUrl : undefined,
-    onProgress: (progress) => line.show(progressText(progress)),
-    fingerprints: outputs.some(({ format }) => format === 'json'),
-    signal: stop.signal,
-  })
-    .then(worded)
-    .finally(line.clear)
-    .catch((error) => {
-      process.exitCode = exitCodeOfStop(error, stop)
-      if (process.exitCode === undefined) throw error
-    })
-  if (!report) return writeHint('Stopped.')
+  const records = flags.record === undefined ? [] : [flags.record]
+  let isDelivered = false
 
-  process.exitCode = exitCodeOf(report)
-  for (const { file } of reports) file.refuseReplacing(report.files.map(({ path }) => path))
-  for (const { file, format } of reports) {
-    const text = await render(report, format, colorsFor({}), page)
-    await file.write([text]).catch((error) => unwritten.set(file.path, error))
+  /** Runs before the project takes the audit in, so that a report which was not written is given again. */
+  async function deliver(report: AuditReport): Promise<void> {
+    line.clear()
+    const { stopped } = report
+    const pathOf = (path: string): string => (stopped ? partialPathOf(path) : path)
+    process.exitCode = stopped ? exitCodeOfStop(stop.signal.reason, stop) : exitCodeOf(report)
+    for (const { file } of reports) file.refuseReplacing(report.files.map(({ path }) => path))
+    for (const { file, format } of reports) {
+      const text = await render(report, format, colorsFor({}), page)
+      const write = async (): Promise<void> => new OutputFile(pathOf(file.path)).write([text])
+      await write().catch((error) => unwritten.set(file.path, error))
+    }
+    if (printRows) await printRows(rows)
+    else if (shown) await writeResult(await render(report, shown.format, colorsFor(process.stdout), page), shown.format)
+    isDelivered = true
+    if (printRows || !shown) writeHint((await import('../../report/audit-text.ts')).auditSummary(report))
+    const paths = [...saved.map(({ path }) => path), ...records]
+    for (const path of paths.filter((path) => !unwritten.has(path))) {
+      const what = reports.some(({ file }) => file.path === path) ? 'report' : 'record'
+      writeHint(`The ${stopped ? 'partial ' : ''}${what} is in ${pathOf(path)}.`)
+      if (report.complete) removePartial(path, [...paths, baseline, project, flags.logs, flags.searchConsole].flat())
+    }
+    if (stopped) writeHint(project === undefined ? PROJECT_RESUMES : 'Run the same command to go on.')
+    if (unwritten.size > 0)
+      throw new UsageError([...unwritten.values()].map(({ message }) => message).join('\nerror: '))
   }
-  if (printRows) await printRows(rows)
-  else if (shown) await writeResult(await render(report, shown.format, colorsFor(process.stdout), page), shown.format)
-  if (printRows || !shown) writeHint((await import('../../report/audit-text.ts')).auditSummary(report))
-  const tell = (what: string, path: string): void =>
-    writeHint(unwritten.has(path) ? `error: ${unwritten.get(path)?.message}` : `The ${what} is in ${path}.`)
-  for (const output of saved) tell(isOfRows(output) ? 'record' : 'report', output.path)
-  if (flags.record !== undefined) tell('record', flags.record)
-  if (unwritten.size > 0) process.exitCode = 2
-}
 
-function progressText({ files, urls, pages, pagesToCheck, crawled, inspected, isSlowed }: AuditProgress): string {
-  if (crawled && files === 0) return `${countOf(crawled, 'URL')} crawled`
-  if (inspected && pagesToCheck === 0) return `${countOf(inspected, 'URL')} inspected`
-  const checked = pages > 0 ? `, ${formatNumber(pages)} of ${countOf(pagesToCheck, 'page')} checked` : ''
-  return `${countOf(urls, 'URL')} in ${countOf(files, 'file')}${checked}${isSlowed ? ', slowed down for the server' : ''}`
+  function notify(text: string): void {
+    line.clear()
+    writeHint(text)
+  }
+  let maySuggest = project === undefined
+  function onProgress(progress: AuditProgress): void {
+    const suggestion = maySuggest && projectSuggestion(progress)
+    if (suggestion) notify(suggestion)
+    maySuggest &&= !suggestion
+    line.show(progressText(progress))
+  }
+
+  const stop = stopOnSignals()
+  stop.signal.addEventListener('abort', () =>
+    notify('Stopping, and writing what is known. Press Ctrl-C again to end at once.'),
+  )
+  try {
+    await audit(target, {
+      ...targetOptionsOf(flags),
+      ...evidenceOptionsOf(flags),
+      pages,
+      render: isRendered,
+      submitted,
+      failOn,
+      baseline,
+      project,
+      rules,
+      guard,
+      ...(await ownSiteOptions(target, flags.site, config)),
+      record: [...records, ...saved.filter(isOfRows)],
+      onRecordError: (error, path) => unwritten.set(path, error),
+      onUrl: printRows || page ? onUrl : undefined,
+      onProgress,
+      onNotice: notify,
+      onReport: (report) => deliver(worded(report)),
+      fingerprints: outputs.some(({ format }) => format === 'json'),
+      stopSignal: stop.signal,
+    })
+  } catch (error) {
+    line.clear()
+    // After the report, stdout must not get the error as a second JSON text.
+    const isLate = isDelivered && isMapwrightError(error)
+    process.exitCode = isLate ? error.exitCode : exitCodeOfStop(error, stop)
+    if (process.exitCode === undefined) throw error
+    writeHint(isLate ? `error: ${error.message}` : 'Stopped. Nothing was known yet.')
+  }
 }

@@ -54,7 +54,7 @@ export function auditView(report: AuditReport): AuditView {
   const unreadFiles = files.filter(({ problem }) => problem).length
   const unread = unreadFiles > 0 && `${countOf(unreadFiles, 'sitemap file')} could not be read whole`
   const cautions = [
-    !complete && 'This audit is incomplete.',
+    !complete && `This audit ${report.stopped ? 'was stopped, and ' : ''}is incomplete.`,
     unread && `${unread}, so the numbers cover only what was read.`,
     pages.unjudged > pages.checked && 'Most of the pages that were asked for could not be judged.',
   ]

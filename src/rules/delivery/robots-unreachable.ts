@@ -1,4 +1,4 @@
-import { isTransient, outcomeText } from '../../model/delivery.ts'
+import { isOwnChoice, isTransient, outcomeText } from '../../model/delivery.ts'
 import { defineRule } from '../rule.ts'
 
 export const robotsUnreachable = defineRule({
@@ -17,7 +17,7 @@ export const robotsUnreachable = defineRule({
   },
   create: ({ report }) => ({
     robots(facts) {
-      if (isTransient(facts) && facts.failure?.kind !== 'not-allowed') report(facts, { detail: outcomeText(facts) })
+      if (isTransient(facts) && !isOwnChoice(facts.failure)) report(facts, { detail: outcomeText(facts) })
     },
   }),
 })

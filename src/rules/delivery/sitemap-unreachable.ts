@@ -1,4 +1,4 @@
-import { chainText, isTransient, outcomeText } from '../../model/delivery.ts'
+import { chainText, isOwnChoice, isTransient, outcomeText } from '../../model/delivery.ts'
 import type { FileFacts } from '../audit-events.ts'
 import { defineRule, type Occurrence } from '../rule.ts'
 import { gainsLocale, MATCHER_FIX } from './locale-redirect.ts'
@@ -21,8 +21,8 @@ export const sitemapUnreachable = defineRule({
   create: ({ report }) => ({
     file(facts) {
       const { failure, status = 0, redirects, nearName } = facts
-      // A host that may not be asked says nothing about the file, and a bad encoding is `gzip-corrupt`.
-      if (failure ? failure.kind === 'not-allowed' || failure.kind === 'encoding' : status < 300) return
+      // A bad encoding is `gzip-corrupt`.
+      if (failure ? isOwnChoice(failure) || failure.kind === 'encoding' : status < 300) return
       const outcome = facts.isLocal && !failure ? 'no such file' : outcomeText(facts)
       const chain = redirects.length > 0 ? `${chainText(redirects, facts.finalUrl)}: ` : ''
       report(facts, { ...adviceFor(facts), detail: chain + outcome + (nearName ? `; did you mean ${nearName}?` : '') })

@@ -28,6 +28,8 @@ export interface TargetFacts {
   /** As they were given. */
   readonly timeout?: number
   readonly signal?: AbortSignal
+  /** Once it aborts, no page is asked for. See `openStoppable`. */
+  readonly stop?: AbortSignal
 }
 
 /** A page as its server sent it. */

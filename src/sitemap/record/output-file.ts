@@ -1,10 +1,10 @@
-import { accessSync, constants, existsSync, renameSync, statSync } from 'node:fs'
+import { accessSync, constants, existsSync, renameSync, rmSync, statSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
 import { finished } from 'node:stream/promises'
 import { createGzip } from 'node:zlib'
 import { messageOf, UsageError } from '../../model/errors.ts'
-import { isSameFile, upwardFrom } from '../../model/paths.ts'
+import { isFile, isSameFile, upwardFrom, withInfix } from '../../model/paths.ts'
 import { isHeld, PendingFile } from '../../model/replace-file.ts'
 import { MOST_BYTES_OF_CHARACTER } from './spool.ts'
 
@@ -72,6 +72,23 @@ export class OutputFile {
   private failure(cause: unknown, advice: string): UsageError {
     const problem = `Cannot write to ${this.path || 'a file'}: ${messageOf(cause)}. ${advice}`
     return new UsageError(problem, { code: 'cannot-write', cause })
+  }
+}
+
+/** Where the result of a stopped job goes, so that it replaces no whole one. A pipe or a device holds none. */
+export function partialPathOf(path: string): string {
+  const isStream = /^\/dev\/(?:std|fd\/)/.test(path) || (existsSync(path) && !isFile(path))
+  return isStream ? path : withInfix(path, 'partial')
+}
+
+/** A whole result makes that of a stopped job stale. A file that the user has `named` for this job stays. */
+export function removePartial(path: string, named: readonly unknown[]): void {
+  const partial = partialPathOf(path)
+  if (!isFile(partial) || named.some((other) => typeof other === 'string' && isSameFile(other, partial))) return
+  try {
+    rmSync(partial)
+  } catch {
+    // A viewer may have it open, and it does no harm.
   }
 }
 

@@ -1,7 +1,7 @@
 import { UsageError } from '../../model/errors.ts'
 import { quote } from '../../model/text.ts'
 import { type Columns, excelCsv, ndjsonFormat, type RowFormat } from './formats.ts'
-import { OutputFile } from './output-file.ts'
+import { OutputFile, partialPathOf } from './output-file.ts'
 
 /** A name that ends in `.csv` or `.ndjson`, with `.gz` to gzip it. Or any name, with its format. */
 export type RecordFile = string | { readonly path: string; readonly format: 'csv' | 'ndjson' }
@@ -40,12 +40,16 @@ export class Recorder<Row> {
     return this.files.length > 0 || this.options.onUrl !== undefined
   }
 
+  get paths(): string[] {
+    return this.files.map(({ file }) => file.path)
+  }
+
   refuseReplacing(inputs: readonly (string | undefined)[]): void {
     for (const { file } of this.files) file.refuseReplacing(inputs)
   }
 
   /** `batches` is called once for each file, and once for `onUrl`. A file that fails does not stop the others. */
-  async deliver(batches: () => Iterable<readonly Row[]>): Promise<void> {
+  async deliver(batches: () => Iterable<readonly Row[]>, isPartial = false): Promise<void> {
     const { onRecordError, signal } = this.options
     function* textsOf(format: RowFormat<Row>): Generator<string> {
       yield format.heading
@@ -56,7 +60,9 @@ export class Recorder<Row> {
     }
     const failures: UsageError[] = []
     for (const { file, format } of this.files) {
-      await file.write(textsOf(format)).catch((error: unknown) => {
+      const write = async (): Promise<void> =>
+        (isPartial ? new OutputFile(partialPathOf(file.path)) : file).write(textsOf(format))
+      await write().catch((error: unknown) => {
         if (!(error instanceof UsageError)) throw error
         if (onRecordError) onRecordError(error, file.path)
         else failures.push(error)

@@ -1,9 +1,7 @@
 import { randomBytes } from 'node:crypto'
-import { readFileSync, readlinkSync } from 'node:fs'
-import { hostname } from 'node:os'
 import { setTimeout } from 'node:timers/promises'
-import { codeOf, UsageError } from '../../model/errors.ts'
-import { stableHash } from '../../model/fingerprints.ts'
+import { UsageError } from '../../model/errors.ts'
+import { isRunning, machine } from '../../model/processes.ts'
 import type { Store, StoredFile } from './store.ts'
 
 export const RUN_PREFIX = '.mapwright-run-'
@@ -132,19 +130,5 @@ export function isDead({ name, changedAt }: StoredFile, now: number): boolean {
   const [, runMachine, processId] = RUN_NAME.exec(name) ?? []
   if (runMachine === undefined) return false
   if (now - changedAt > SILENCE_MS) return true
-  try {
-    return runMachine === machine() && !process.kill(Number(processId), 0)
-  } catch (error) {
-    return codeOf(error) !== 'EPERM'
-  }
-}
-
-/** Where a process id means the same. Containers often share a host name, so on Linux that is not enough. */
-function machine(): string {
-  try {
-    const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8')
-    return String(stableHash(hostname() + boot + readlinkSync('/proc/self/ns/pid')))
-  } catch {
-    return String(stableHash(hostname()))
-  }
+  return runMachine === machine() && !isRunning(Number(processId))
 }

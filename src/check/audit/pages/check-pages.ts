@@ -98,7 +98,11 @@ export async function checkPages(
   // With no URL listed at all, the cause has its own finding, and every page would repeat it.
   const unlisted = hasSeenAll && picker.hasSeenUrl ? await fetchUnlistedFiles(reading, listed) : []
   const compared = comparePages(listed, unlisted, site.url)
-  const folder = judgeFolder(compared.files, listed, picker, engine, site.url)
+  // Which files are pages, and how well a sample stands for the site, shows only once all are read.
+  const isStopped = access.target.stop?.aborted === true
+  const folder = isStopped
+    ? { results: [], unlisted: [] }
+    : judgeFolder(compared.files, listed, picker, engine, site.url)
   const missing = new Set(folder.results.map(({ url }) => url))
   const linked = await readLinkedUrls(reading, { listed, missing, files: compared.files, ignoresNoindexHeader })
 
@@ -112,9 +116,15 @@ export async function checkPages(
     tally.add(result)
     onPage(result)
   }
-  const counts = { checked: tally.judged + missing.size, unjudged: tally.unjudged.length, isSample: picker.isSample }
+  const counts = {
+    checked: tally.judged + missing.size,
+    unjudged: tally.unjudged.length,
+    isSample: picker.isSample || isStopped,
+  }
   return {
-    counts: counts.isSample ? { ...counts, faulty: tally.faulty, ...estimateOf(picker, choice, tally, site) } : counts,
+    counts: counts.isSample
+      ? { ...counts, faulty: tally.faulty, ...(!isStopped && estimateOf(picker, choice, tally, site)) }
+      : counts,
     unlisted: folder.unlisted,
     notes: ignoresNoindexHeader ? [SITE_WIDE_NOINDEX] : [],
     notChecked: [...tally.notChecked(), ...linked.notChecked],

@@ -4,6 +4,7 @@ import { EndlessSeries } from '../../../site/endless-series.ts'
 import { type Found, followLinks, MOST_UNFETCHED, urlsOfSite } from '../../../site/follow-links.ts'
 import { classify, isAnswered } from '../../../site/pages/classify.ts'
 import { pageKeyOf } from '../../../site/pages/urls.ts'
+import { STOPPED } from '../../../site/targets/stoppable.ts'
 import { UrlPatterns } from '../../../site/url-patterns.ts'
 import { type PageAccess, pageFetcherOf } from '../../audit/pages/fetch-pages.ts'
 import { CrawledPages, StoredQueue } from '../../database/crawl-tables.ts'
@@ -75,7 +76,7 @@ export async function crawlSite(access: PageAccess, database: SiteDatabase, opti
     maxPages,
     patterns,
     series,
-    whyCut,
+    whyCut: target.stop?.aborted ? `${STOPPED.message}.` : whyCut,
     isSkipped,
     nofollowFrom: (url) => database.urls.urlOf(nofollow.get(pageKeyOf(url))),
     hasAllUnfetched: unfetched <= MOST_UNFETCHED,

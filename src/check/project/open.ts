@@ -1,0 +1,138 @@
+import { constants, copyFileSync, existsSync, renameSync } from 'node:fs'
+import { DAY_MS, formatMoment } from '../../model/date.ts'
+import { anyOf } from '../../model/deadline.ts'
+import { UsageError } from '../../model/errors.ts'
+import { VERSION } from '../../model/package.ts'
+import type { Site } from '../../model/site.ts'
+import type { Target } from '../../site/targets/target.ts'
+import type { AuditOptions } from '../audit/options.ts'
+import { Database, isDamage } from '../database/sqlite.ts'
+import { checkProjectFile, hashOf, ProjectFiles } from './files.ts'
+import { Project, readProject, StoredProject, type Unfinished } from './project.ts'
+import { PROJECT_SCHEMA, UNFINISHED_SCHEMA } from './schema.ts'
+
+const MOST_IDLE_MS = 7 * DAY_MS
+
+/** What a page's stored facts depend on. The pace, the credentials, the sample and the outputs are none of it. */
+type Settings = Pick<Unfinished, 'release' | 'source' | 'isRendered'>
+
+/** Begins an audit, or goes on with the one that did not finish. */
+export async function openProject(name: string, target: Target, options: AuditOptions): Promise<Project> {
+  const files = new ProjectFiles(name)
+  const { site, folder } = target
+  const source = folder ? 'a folder' : new URL(target.name).origin
+  const settings = { release: VERSION, source, isRendered: Number(options.render === true) }
+  const notify = options.onNotice ?? ((): void => {})
+  try {
+    if (existsSync(name)) checkProjectFile(name)
+    await files.lock.take(anyOf(options.signal, options.stopSignal))
+    files.sweep({ keepsCopy: existsSync(name) })
+    if (!existsSync(name)) await create(files, site)
+    const isResumed = existsSync(files.copy) && (await mayResume(files, site, settings, notify))
+    if (!isResumed) await begin(files, site, settings)
+    const project = new Project(files, isResumed)
+    if (isResumed) notify(`Resuming the audit that began at ${formatMoment(project.audit.startedAt)}.`)
+    return project
+  } catch (error) {
+    if (files.lock.isHeld) files.sweep({ keepsCopy: true })
+    await files.lock.release()
+    throw files.explain(error)
+  }
+}
+
+async function create(files: ProjectFiles, site: Site): Promise<void> {
+  const next = files.createNext()
+  const database = new Database({ file: next.path, explain: files.explain })
+  try {
+    database.exec(PROJECT_SCHEMA)
+    database.run('INSERT INTO site VALUES (?)', site.url)
+    database.seal()
+  } finally {
+    database.close()
+  }
+  await next.commit()
+}
+
+/** The copy gets its name once it is ready, so that a kill leaves all of it or none. */
+async function begin(files: ProjectFiles, site: Site, { release, source, isRendered }: Settings): Promise<void> {
+  files.sweep()
+  const file = files.createNext().path
+  copyFileSync(files.path, file, constants.COPYFILE_FICLONE)
+  const hash = await hashOf(file)
+  const copy = new StoredProject({ file, explain: files.explain })
+  try {
+    // A first try with a mistyped target binds the file to nothing.
+    copy.run('UPDATE site SET url = ? WHERE NOT EXISTS (SELECT 1 FROM audits)', site.url)
+    refuseOtherSite(copy, site, files.name)
+    copy.verify()
+    copy.exec(UNFINISHED_SCHEMA)
+    copy.run('INSERT INTO unfinished VALUES (?, ?, ?, ?, NULL, NULL)', hash, release, source, isRendered)
+    copy.run('INSERT INTO audits (started_at) VALUES (?)', Date.now())
+    copy.seal()
+  } finally {
+    copy.close()
+  }
+  renameSync(file, files.copy)
+}
+
+async function mayResume(
+  files: ProjectFiles,
+  site: Site,
+  settings: Settings,
+  notify: (text: string) => void,
+): Promise<boolean> {
+  const decline = (reason: string): false => {
+    notify(`The project's unfinished audit ${reason}, so a new one begins.`)
+    return false
+  }
+  let copy: StoredProject | undefined
+  try {
+    copy = new StoredProject({ file: files.copy, explain: files.explain })
+    copy.verify()
+    const unfinished = copy.row('SELECT * FROM unfinished') as Unfinished
+    // It had kept nothing yet.
+    if (unfinished.activeAt === null) return false
+    if (unfinished.hash !== (await hashOf(files.path)) && !hasSameAudits(copy, files.name)) return false
+    refuseOtherSite(copy, site, files.name)
+    const reason = whyOutdated(unfinished, settings)
+    return reason === undefined || decline(reason)
+  } catch (error) {
+    if (isDamage((error as Error).cause)) return decline('is damaged')
+    throw error
+  } finally {
+    copy?.close()
+  }
+}
+
+function whyOutdated(unfinished: Unfinished, { release, source, isRendered }: Settings): string | undefined {
+  const { activeAt, retryUntil } = unfinished
+  if (Date.now() - Number(activeAt) > MOST_IDLE_MS) return 'has been idle for over a week'
+  if (retryUntil !== null && Date.now() > retryUntil) return 'ended incomplete, and was not tried again soon'
+  if (unfinished.release !== release) return `was made by Mapwright ${unfinished.release}`
+  if (unfinished.source !== source) return `read its pages from ${unfinished.source}`
+  if (unfinished.isRendered !== isRendered) return isRendered ? 'did not render its pages' : 'rendered its pages'
+  return undefined
+}
+
+/** Not so when the copy's audit has finished after all, or when another project has taken the file's place. */
+function hasSameAudits(copy: StoredProject, name: string): boolean {
+  const sql = 'SELECT url || ifnull((SELECT max(finished_at) FROM audits), 0) AS identity FROM site'
+  const identityOf = (project: StoredProject): unknown => project.row<{ identity: string }>(sql)?.identity
+  const stored = readProject(name)
+  try {
+    return identityOf(stored) === identityOf(copy)
+  } finally {
+    stored.close()
+  }
+}
+
+function refuseOtherSite(project: StoredProject, site: Site, name: string): void {
+  const { url } = project.site
+  if (url === site.url) return
+  throw new UsageError(
+    `${name} is the project of ${url}, and this audit is of ${site.url}. Give each site its own project.`,
+    {
+      hints: [{ option: 'site', value: url, purpose: 'read the target as a copy of that site' }],
+    },
+  )
+}
