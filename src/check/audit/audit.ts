@@ -109,7 +109,11 @@ async function endIn(
   { onNotice }: AuditOptions,
 ): Promise<void> {
   if (report.stopped) return
-  if (!report.complete) return project.giveUp(report.pages.unjudged > report.pages.checked)
+  if (!report.complete)
+    return project.giveUp({
+      lacksPages: report.pages.unjudged > report.pages.checked,
+      hasEvidence: Boolean(report.logs ?? report.searchConsole),
+    })
   const edited = await project.finish(save)
   if (edited === undefined) return
   const note = `Another program had the project open for writing, or changed it, during this audit. Its version is kept as ${edited}.`

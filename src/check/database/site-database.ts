@@ -18,18 +18,22 @@ export class SiteDatabase extends Database {
 export class UrlTable {
   /** The table's index, at 17 bytes a URL. An id is negative while its URL is not stored. */
   private readonly ids: UrlMap
+  /** Not the count, since a project's rows may have been rolled back or deleted. */
+  private lastId = 0
 
   constructor(
     private readonly database: Database,
     origin: string,
   ) {
     this.ids = new UrlMap(origin)
-    for (const { id, url } of database.rows<{ id: number; url: string }>('SELECT id, url FROM urls'))
+    for (const { id, url } of database.rows<{ id: number; url: string }>('SELECT id, url FROM urls')) {
       this.ids.set(url, id)
+      this.lastId = id
+    }
   }
 
   get size(): number {
-    return this.ids.size
+    return this.lastId
   }
 
   /** 0 for a URL that has none. */
@@ -45,7 +49,7 @@ export class UrlTable {
   add(url: ParsedUrl | string): number {
     const known = this.ids.get(url)
     if (known > 0) return known
-    const id = -known || this.ids.size + 1
+    const id = -known || ++this.lastId
     this.ids.set(url, id)
     this.database.run('INSERT INTO urls VALUES (?, ?)', id, typeof url === 'string' ? url : url.href)
     return id
@@ -53,7 +57,7 @@ export class UrlTable {
 
   /** Gives a URL an id, and does not store it. */
   reserveId(url: ParsedUrl): number {
-    if (this.ids.get(url) === 0) this.ids.set(url, -(this.ids.size + 1))
+    if (this.ids.get(url) === 0) this.ids.set(url, -++this.lastId)
     return this.idOf(url)
   }
 }

@@ -111,7 +111,7 @@ export class KeptSearchConsole {
       ...[project.urls.add(url), project.audit.id, at],
       ...[state?.isIndexed ?? null, state?.reason ?? null, state?.canonical ?? null],
     )
-    project.exec('COMMIT; BEGIN')
+    project.commit()
   }
 
   /** The answer that this audit got before it was stopped. */

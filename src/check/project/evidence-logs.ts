@@ -42,6 +42,7 @@ export class KeptLogs<Totals> {
     })
     project.run('REPLACE INTO log_totals VALUES (1, ?, ?)', project.audit.id, JSON.stringify(totals))
     project.exec('RELEASE logs')
+    project.commit()
   }
 
   /** Equal lines in one file are so many requests. In two files they are the same request, given twice. */

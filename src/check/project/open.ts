@@ -8,8 +8,8 @@ import type { Target } from '../../site/targets/target.ts'
 import type { AuditOptions } from '../audit/options.ts'
 import { Database, isDamage } from '../database/sqlite.ts'
 import { checkProjectFile, hashOf, ProjectFiles } from './files.ts'
-import { Project, readProject, StoredProject, type Unfinished } from './project.ts'
-import { PROJECT_SCHEMA, UNFINISHED_SCHEMA } from './schema.ts'
+import { Project, readProject, type Start, StoredProject, type Unfinished } from './project.ts'
+import { PROJECT_SCHEMA, PROJECT_VERSION, UNFINISHED_SCHEMA } from './schema.ts'
 
 const MOST_IDLE_MS = 7 * DAY_MS
 
@@ -28,10 +28,10 @@ export async function openProject(name: string, target: Target, options: AuditOp
     await files.lock.take(anyOf(options.signal, options.stopSignal))
     files.sweep({ keepsCopy: existsSync(name) })
     if (!existsSync(name)) await create(files, site)
-    const isResumed = existsSync(files.copy) && (await mayResume(files, site, settings, notify))
-    if (!isResumed) await begin(files, site, settings)
-    const project = new Project(files, isResumed)
-    if (isResumed) notify(`Resuming the audit that began at ${formatMoment(project.audit.startedAt)}.`)
+    const start = existsSync(files.copy) ? await startInCopy(files, site, settings, notify) : 'new'
+    if (start === 'new') await makeCopy(files, site, settings)
+    const project = new Project(files, start)
+    if (start === 'resume') notify(`Resuming the audit that began at ${formatMoment(project.audit.startedAt)}.`)
     return project
   } catch (error) {
     if (files.lock.isHeld) files.sweep({ keepsCopy: true })
@@ -54,7 +54,7 @@ async function create(files: ProjectFiles, site: Site): Promise<void> {
 }
 
 /** The copy gets its name once it is ready, so that a kill leaves all of it or none. */
-async function begin(files: ProjectFiles, site: Site, { release, source, isRendered }: Settings): Promise<void> {
+async function makeCopy(files: ProjectFiles, site: Site, settings: Settings): Promise<void> {
   files.sweep()
   const file = files.createNext().path
   copyFileSync(files.path, file, constants.COPYFILE_FICLONE)
@@ -66,8 +66,7 @@ async function begin(files: ProjectFiles, site: Site, { release, source, isRende
     refuseOtherSite(copy, site, files.name)
     copy.verify()
     copy.exec(UNFINISHED_SCHEMA)
-    copy.run('INSERT INTO unfinished VALUES (?, ?, ?, ?, NULL, NULL)', hash, release, source, isRendered)
-    copy.run('INSERT INTO audits (started_at) VALUES (?)', Date.now())
+    addAudit(copy, hash, settings)
     copy.seal()
   } finally {
     copy.close()
@@ -75,30 +74,41 @@ async function begin(files: ProjectFiles, site: Site, { release, source, isRende
   renameSync(file, files.copy)
 }
 
-async function mayResume(
+function addAudit(copy: StoredProject, hash: string, { release, source, isRendered }: Settings): void {
+  copy.exec('DELETE FROM unfinished; DELETE FROM current_pages; DELETE FROM current_stops')
+  copy.run('INSERT INTO unfinished VALUES (?, ?, ?, ?, NULL, NULL)', hash, release, source, isRendered)
+  copy.run('INSERT INTO audits (started_at) VALUES (?)', Date.now())
+}
+
+/** Decides what becomes of the copy that an earlier run left. */
+async function startInCopy(
   files: ProjectFiles,
   site: Site,
   settings: Settings,
   notify: (text: string) => void,
-): Promise<boolean> {
-  const decline = (reason: string): false => {
-    notify(`The project's unfinished audit ${reason}, so a new one begins.`)
-    return false
-  }
+): Promise<Start> {
+  const explain = (reason: string): void => notify(`The project's unfinished audit ${reason}, so a new one begins.`)
   let copy: StoredProject | undefined
   try {
     copy = new StoredProject({ file: files.copy, explain: files.explain })
     copy.verify()
     const unfinished = copy.row('SELECT * FROM unfinished') as Unfinished
-    // It had kept nothing yet.
-    if (unfinished.activeAt === null) return false
-    if (unfinished.hash !== (await hashOf(files.path)) && !hasSameAudits(copy, files.name)) return false
+    const holdsNothing = unfinished.activeAt === null && unfinished.retryUntil === null
+    if (holdsNothing) return 'new'
+    if (unfinished.hash !== (await hashOf(files.path)) && !hasSameAudits(copy, files.name)) return 'new'
+    if (copy.row<{ user_version: number }>('PRAGMA user_version')?.user_version !== PROJECT_VERSION) return 'new'
     refuseOtherSite(copy, site, files.name)
     const reason = whyOutdated(unfinished, settings)
-    return reason === undefined || decline(reason)
+    if (reason === undefined) return 'resume'
+    explain(reason)
+    addAudit(copy, unfinished.hash, settings)
+    copy.run('UPDATE unfinished SET activeAt = ?', Date.now())
+    copy.exec('COMMIT')
+    return 'restart'
   } catch (error) {
-    if (isDamage((error as Error).cause)) return decline('is damaged')
-    throw error
+    if (!isDamage((error as Error).cause)) throw error
+    explain('is damaged')
+    return 'new'
   } finally {
     copy?.close()
   }
@@ -106,8 +116,8 @@ async function mayResume(
 
 function whyOutdated(unfinished: Unfinished, { release, source, isRendered }: Settings): string | undefined {
   const { activeAt, retryUntil } = unfinished
-  if (Date.now() - Number(activeAt) > MOST_IDLE_MS) return 'has been idle for over a week'
-  if (retryUntil !== null && Date.now() > retryUntil) return 'ended incomplete, and was not tried again soon'
+  if (retryUntil !== null && Date.now() > retryUntil) return 'ended incomplete'
+  if (activeAt !== null && Date.now() - activeAt > MOST_IDLE_MS) return 'has been idle for over a week'
   if (unfinished.release !== release) return `was made by Mapwright ${unfinished.release}`
   if (unfinished.source !== source) return `read its pages from ${unfinished.source}`
   if (unfinished.isRendered !== isRendered) return isRendered ? 'did not render its pages' : 'rendered its pages'

@@ -52,25 +52,30 @@ export interface Unfinished {
   readonly retryUntil: number | null
 }
 
+/** `restart`: a new audit in an unfinished one's copy, which keeps its evidence and its pages' validators. */
+export type Start = 'new' | 'resume' | 'restart'
+
 /** A project during an audit. Made by `openProject`. */
 export class Project extends StoredProject {
   readonly audit: RunningAudit
   private knownFaults: KnownFaults | undefined
   private readonly openedAt = Date.now()
   private readonly lastWrites: (() => void)[] = []
+  private readonly isInOldCopy: boolean
   private committedAt = 0
   private uncommitted = 0
   /** Whether the copy is to outlast this run. */
-  private isResumable: boolean
+  private keepsCopy: boolean
 
   constructor(
     private readonly files: ProjectFiles,
-    isResumed: boolean,
+    start: Start,
   ) {
     super({ file: files.copy, explain: files.explain })
     const sql = 'SELECT id, started_at AS startedAt FROM audits ORDER BY id DESC LIMIT 1'
-    this.audit = { ...(this.row(sql) as RunningAudit), isResumed }
-    this.isResumable = isResumed
+    this.audit = { ...(this.row(sql) as RunningAudit), isResumed: start === 'resume' }
+    this.isInOldCopy = start === 'restart'
+    this.keepsCopy = start !== 'new'
   }
 
   /** Whether this page had a fault when the last audit finished. */
@@ -110,7 +115,7 @@ export class Project extends StoredProject {
       files.lock.confirm()
       const edited = await files.keepIfEdited(hash, audit.startedAt)
       await next.commit()
-      this.isResumable = false
+      this.keepsCopy = false
       return edited
     } catch (error) {
       throw files.explain(error)
@@ -119,18 +124,29 @@ export class Project extends StoredProject {
     }
   }
 
+  /** For what must not be asked for twice, even after a kill. */
+  commit(): void {
+    this.files.lock.confirm()
+    this.run('UPDATE unfinished SET activeAt = ?, retryUntil = NULL', Date.now())
+    this.exec('COMMIT; BEGIN')
+    this.keepsCopy = true
+    this.committedAt = Date.now()
+    this.uncommitted = 0
+  }
+
   /**
    * For an audit that ran to its end, and is incomplete. A retry may go on with one that was long, or that a server
-   * broke off. The next day's audit must not, since it would call today's pages checked.
+   * broke off. The next day's audit must not, since it would call today's pages checked; it takes only the evidence.
    */
-  giveUp(lacksPages: boolean): void {
+  giveUp({ lacksPages, hasEvidence }: { lacksPages: boolean; hasEvidence: boolean }): void {
     if (this.uncommitted > 0) this.commit()
     const now = Date.now()
-    const lastedMs = now - this.openedAt
-    this.isResumable &&= lacksPages || now - this.audit.startedAt > LONG_AUDIT_MS
+    const mayRetry = lacksPages || now - this.audit.startedAt > LONG_AUDIT_MS
+    const retryUntil = mayRetry ? now + Math.max(now - this.openedAt, RETRY_WITHIN_MS) : 0
     // Retries that get no further must not keep it alive for ever.
-    this.run('UPDATE unfinished SET retryUntil = ifnull(retryUntil, ?)', now + Math.max(lastedMs, RETRY_WITHIN_MS))
+    this.run('UPDATE unfinished SET retryUntil = ifnull(retryUntil, ?)', retryUntil)
     this.exec('COMMIT; BEGIN')
+    this.keepsCopy = this.isInOldCopy || hasEvidence || (this.keepsCopy && mayRetry)
   }
 
   override async close(): Promise<void> {
@@ -143,18 +159,9 @@ export class Project extends StoredProject {
     // After a takeover the files are another audit's, and even closing would write to them.
     if (files.lock.isHeld) {
       super.close()
-      files.sweep({ keepsCopy: this.isResumable })
+      files.sweep({ keepsCopy: this.keepsCopy })
     }
     await files.lock.release()
-  }
-
-  private commit(): void {
-    this.files.lock.confirm()
-    this.run('UPDATE unfinished SET activeAt = ?, retryUntil = NULL', Date.now())
-    this.exec('COMMIT; BEGIN')
-    this.isResumable = true
-    this.committedAt = Date.now()
-    this.uncommitted = 0
   }
 }
 

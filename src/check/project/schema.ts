@@ -18,7 +18,7 @@ export const PROJECT_SCHEMA = `
     url TEXT NOT NULL
   );
 
-  -- Ids rise with time. Only the audit that is running has no end, and no summary, which is JSON.
+  -- Ids rise with time. The summary is JSON. An audit that never finished has neither that nor an end.
   CREATE TABLE audits (
     id INTEGER PRIMARY KEY,
     started_at INTEGER NOT NULL,
@@ -26,7 +26,7 @@ export const PROJECT_SCHEMA = `
     summary TEXT
   );
 
-  -- Ids count from 1, with no gaps. There is no index on the text, which would double the file: see UrlTable.
+  -- Ids count from 1. There is no index on the text, which would double the file: see UrlTable.
   CREATE TABLE urls (
     id INTEGER PRIMARY KEY,
     url TEXT NOT NULL

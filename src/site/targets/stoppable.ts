@@ -61,7 +61,8 @@ export async function openStoppable(
 export function unlessStopped<Result>(work: Promise<Result>, { stop, signal }: Target): Promise<Result | undefined> {
   if (!stop) return work
   return work.catch((error: unknown) => {
-    if (!stop.aborted || signal?.aborted || isMapwrightError(error)) throw error
+    signal?.throwIfAborted()
+    if (!stop.aborted || isMapwrightError(error)) throw error
     return undefined
   })
 }

@@ -129,7 +129,8 @@ test('a log that was not read to its end says nothing, and a stopped folder has 
   const stop = new AbortController()
   const options = { site: SITE, logs, pages: 'all' }
   const rulesOf = ({ findings }) => findings.filter(({ severity }) => severity !== 'info').map(({ rule }) => rule)
-  expect(rulesOf(await audit(folder, options))).toContain('sitemap-not-fetched')
+  const whole = await audit(folder, options)
+  expect([rulesOf(whole), whole.logs.days]).toEqual([['page-broken'], 9])
   const report = await audit(folder, {
     ...options,
     stopSignal: stop.signal,

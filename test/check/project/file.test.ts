@@ -48,7 +48,7 @@ async function stoppedSite(before = () => {}) {
     const notices = []
     site.requests.length = 0
     const report = await site.run({ onNotice: (text) => notices.push(text), ...options })
-    return { report, notices: notices.join('\n'), asked: site.requests.filter(({ url }) => PATHS.includes(url)).length }
+    return { report, notices: notices.join('\n'), asked: PATHS.filter((path) => site.asked(path).length > 0).length }
   }
   return { ...site, again }
 }
@@ -126,7 +126,7 @@ test('the audit after an incomplete one reads its pages anew, unless a server br
   expect([(await run()).complete, (await run()).complete]).toEqual([false, false])
   later(DAY_MS)
   await run()
-  expect(notices).toEqual([expect.stringMatching('Resuming'), expect.stringMatching('was not tried again soon')])
+  expect(notices).toEqual([expect.stringMatching('Resuming'), expect.stringMatching('ended incomplete')])
 })
 
 test('where a viewer keeps the file from being replaced, the work waits for the same command', async () => {
