@@ -62,6 +62,8 @@ export async function* followLinks(starts: readonly string[], walk: LinkWalk): A
   /** How many URLs were queued for each round. */
   const rounds: number[] = []
   let queued = 0
+  /** A start page that says nofollow shows a preview or a template, and obeying it would hide the whole site. */
+  let obeysNofollowPages = true
   const isFull = (): boolean => seen.size - queued >= MOST_UNFETCHED
 
   function whyNotFetch(url: string): Reason | undefined {
@@ -113,7 +115,9 @@ export async function* followLinks(starts: readonly string[], walk: LinkWalk): A
     },
     at: () => queue.shift(),
   }
-  for await (const [link, { page }] of fetcher.readAll<Link>(due)) {
+  for await (const [link, fetched] of fetcher.readAll<Link>(due)) {
+    if (link.from === undefined && fetched.page.isNofollow) obeysNofollowPages = false
+    const page = obeysNofollowPages && fetched.page.isNofollow ? withLinksAsNofollow(fetched.page) : fetched.page
     const pattern = patterns.of(link.url)
     const isOnRepeat = patterns.addPage(page)
     const isTrap = repeats.isSecondInRow(link, page)
@@ -132,6 +136,11 @@ export async function* followLinks(starts: readonly string[], walk: LinkWalk): A
     yield* unfetched
   }
   for (let link = queue.shift(); link; link = queue.shift()) yield { link, reason: cutByLimit(link) }
+}
+
+function withLinksAsNofollow(page: PageFacts): PageFacts {
+  const { links = [], nofollowLinks = [] } = page
+  return { ...page, links: [], nofollowLinks: [...links, ...nofollowLinks] }
 }
 
 class MemoryQueue implements LinkQueue {

@@ -3,7 +3,8 @@ import { defineRule } from '../rule.ts'
 
 const WHY = 'No chain of links leads from the home page to these pages. Engines take such pages for unimportant.'
 const ONLY_NOFOLLOW = 'The only links to these pages are marked nofollow, which asks engines not to follow them.'
-const NOFOLLOW_FIX = 'Remove rel="nofollow" from those links, or take the pages out of the sitemap.'
+const NOFOLLOW_FIX =
+  'Remove nofollow from those links or from the robots tag of the pages that have them, or take the pages out of the sitemap.'
 
 export const pageOrphan = defineRule({
   id: 'page-orphan',

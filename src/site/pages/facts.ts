@@ -42,6 +42,8 @@ export interface PageFacts extends Outcome {
   readonly expiresAt?: number
   /** `X-Robots-Tag` says noindex. It stands apart because a preview's host sends it with every page. */
   readonly hasNoindexHeader: boolean
+  /** A robots meta tag or `X-Robots-Tag` asks engines to follow none of its links. */
+  readonly isNofollow?: boolean
   /** Absent when the page names none, or several that differ. A lone one in `<body>` counts if it is on the same site. */
   readonly canonical?: string
   /** For a canonical that is another spelling of its URL, and was asked for: it redirects to the page, or gives none. */

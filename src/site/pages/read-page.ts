@@ -1,6 +1,11 @@
 import { hash } from 'node:crypto'
 import { detached } from '../../model/text.ts'
-import { headerSaysNoindex, refreshTarget, scriptTarget } from '../../sitemap/formats/robots-directives.ts'
+import {
+  headerSaysNofollow,
+  headerSaysNoindex,
+  refreshTarget,
+  scriptTarget,
+} from '../../sitemap/formats/robots-directives.ts'
 import {
   contentOf,
   firstWordsOf,
@@ -117,6 +122,7 @@ export function readPage(reply: PageReply, options: PageOptions = {}): PageFacts
     noindex: tags.noindex,
     expiresAt: tags.expiresAt,
     hasNoindexHeader: headerSaysNoindex(headers['x-robots-tag']),
+    isNofollow: tags.isNofollow || headerSaysNofollow(headers['x-robots-tag']) || undefined,
     ...declared,
     modified: modified && detached(modified),
     isEmptyShell: status === NO_CONTENT,

@@ -2,12 +2,15 @@ const TAKES_A_VALUE = /^(?:max-snippet|max-image-preview|max-video-preview|unava
 
 const EXPIRY = /unavailable_after\s*:\s*([^,]*\d[^,]*\d{4}[^,]*|\d{4}-[^,]*|[a-z ]+\d*,[^,]*)/
 
-/** The `content` of a robots meta tag. The `none` of `max-image-preview: none` is a value, and hides nothing. */
+/** `content` is that of a robots meta tag. The `none` of `max-image-preview: none` is a value, and hides nothing. */
+export function hasDirective(content: string, directive: 'noindex' | 'nofollow'): boolean {
+  const words = content.toLowerCase().match(/[\w-]+(?::\s*[\w-]*)?/g) ?? []
+  return words.some((word) => word === directive || word === 'none')
+}
+
 export function noindexIn(content: string): 'noindex' | 'unavailable_after' | undefined {
-  const text = content.toLowerCase()
-  const words = text.match(/[\w-]+(?::\s*[\w-]*)?/g) ?? []
-  if (words.some((word) => word === 'noindex' || word === 'none')) return 'noindex'
-  return (expiryIn(text) ?? Number.POSITIVE_INFINITY) < Date.now() ? 'unavailable_after' : undefined
+  if (hasDirective(content, 'noindex')) return 'noindex'
+  return (expiryIn(content) ?? Number.POSITIVE_INFINITY) < Date.now() ? 'unavailable_after' : undefined
 }
 
 /** The time of an `unavailable_after`, in milliseconds. */
@@ -18,10 +21,18 @@ export function expiryIn(content: string): number | undefined {
   return Number.isNaN(time) ? undefined : time
 }
 
+export function headerSaysNoindex(header?: string): boolean {
+  return contentsOf(header).some((content) => noindexIn(content) !== undefined)
+}
+
+export function headerSaysNofollow(header?: string): boolean {
+  return contentsOf(header).some((content) => hasDirective(content, 'nofollow'))
+}
+
 /** `X-Robots-Tag`, with repeated headers on lines of their own. What follows `bingbot:` is not for Googlebot. */
-export function headerSaysNoindex(header = ''): boolean {
+function contentsOf(header = ''): string[] {
   const lines = header === '' ? [] : header.toLowerCase().split('\n')
-  return lines.some((line) => noindexIn(partsForGooglebot(line).join(',')) !== undefined)
+  return lines.map((line) => partsForGooglebot(line).join(','))
 }
 
 function partsForGooglebot(header: string): string[] {

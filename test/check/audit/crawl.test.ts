@@ -49,6 +49,17 @@ test('an orphan that has only nofollow links says so, and where', async () => {
   expect(JSON.stringify(rows['/orphan'].details)).toContain(`only nofollow links, as on ${origin}/b`)
 })
 
+test.each([
+  ['a robots meta tag', '<meta name="robots" content="index, NoFollow">', {}],
+  ['X-Robots-Tag', '', { 'x-robots-tag': 'nofollow' }],
+])('the nofollow of %s is obeyed, unless the home page has it too', async (_, head, headers) => {
+  const marked = (body) => ({ body: page(head, body), headers: { 'content-type': 'text/html', ...headers } })
+  const { origin, routes } = await shop({ '/b': marked('<h1>B</h1><a href="/orphan">more</a>') })
+  expect((await crawled(origin)).rows['/orphan'].details).toContain(`only nofollow links, as on ${origin}/b`)
+  routes['/'] = marked('<h1>Home</h1><a href="/a">A</a><a href="/b">B</a>')
+  expect((await crawled(origin)).rows['/orphan']).toMatchObject({ verdict: 'confirmed', depth: 2 })
+})
+
 test('a site whose pages are all linked and listed has no finding', async () => {
   const files = {
     'sitemap.xml': urlset(`${SITE}/`, `${SITE}/a/`, `${SITE}/caf%C3%A9,x`),

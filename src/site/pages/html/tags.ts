@@ -1,10 +1,11 @@
-import { expiryIn, noindexIn, refreshTarget } from '../../../sitemap/formats/robots-directives.ts'
+import { expiryIn, hasDirective, noindexIn, refreshTarget } from '../../../sitemap/formats/robots-directives.ts'
 import type { PageFacts } from '../facts.ts'
 import type { Attributes, Visitor } from './walk.ts'
 
 /** Gathers what a page's tags say to a crawler. URLs are as written. */
 export class PageTags implements Visitor {
   noindex: PageFacts['noindex']
+  isNofollow = false
   expiresAt: number | undefined
   base: string | undefined
   refresh: string | undefined
@@ -28,6 +29,7 @@ export class PageTags implements Visitor {
     if (name && /^(?:robots|googlebot)$/i.test(name.trim())) {
       const directive = noindexIn(content)
       this.noindex ??= directive === 'noindex' ? 'meta tag' : directive
+      this.isNofollow ||= hasDirective(content, 'nofollow')
       const time = expiryIn(content)
       if (time !== undefined) this.expiresAt = Math.min(time, this.expiresAt ?? time)
     } else if (header?.trim().toLowerCase() === 'refresh') {
