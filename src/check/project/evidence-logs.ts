@@ -105,10 +105,13 @@ export class KeptLogs<Totals> {
   /** Tells the URLs that were known when logs were last given. That the logs lack a newer one says nothing. */
   knownThen(): (url: string) => boolean {
     const { project, before } = this
-    if (before?.auditId === project.audit.id) return () => true
+    // The audit that was given them may never have finished. The next one then stands for it.
+    const finished = 'SELECT id FROM audits WHERE id >= ? AND finished_at NOT NULL ORDER BY id LIMIT 1'
+    const audit = project.row<{ id: number }>(finished, before?.auditId ?? 0)
+    if (!audit) return () => true
     // Ids rise with time.
     const sql = 'SELECT max(url_id) AS last FROM url_states WHERE audit_id <= ?'
-    const last = project.row<{ last: number | null }>(sql, before?.auditId ?? 0)?.last ?? 0
+    const last = project.row<{ last: number | null }>(sql, audit.id)?.last ?? 0
     return (url) => project.urls.idOf(url) > 0 && project.urls.idOf(url) <= last
   }
 }
