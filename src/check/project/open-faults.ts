@@ -6,8 +6,8 @@ import { RULE_IDS } from '../../rules/ids.ts'
 import { at } from '../../rules/rule.ts'
 import type { Violation } from '../../rules/verdict.ts'
 import { Accounts } from '../audit/accounts.ts'
-import { nameOf } from '../audit/baseline/key-log.ts'
-import { type KeyMaker, Keys } from '../audit/baseline/keys.ts'
+import { type KeyLog, nameOf } from '../audit/baseline/key-log.ts'
+import { Keys } from '../audit/baseline/keys.ts'
 import type { OldFaults } from '../audit/baseline/old-faults.ts'
 import type { CheckedSite } from '../audit/check-site.ts'
 import type { AuditFinding } from '../audit/report.ts'
@@ -31,6 +31,7 @@ export class OpenFaults {
     private readonly tables: FaultTables,
     open: readonly OldFaults[],
     private readonly site: CheckedSite,
+    private readonly log: KeyLog,
   ) {
     this.findings = new Map(site.findings.map((finding) => [nameOf(finding), structuredClone(finding)]))
     const unclaimed = new Map(open.map((faults) => [faults.old, faults]))
@@ -43,19 +44,21 @@ export class OpenFaults {
     for (const { id, key, effect, place, of, old } of open.length > 0 ? tables.all() : []) {
       if (!unclaimed.get(old)?.claim(key) || !this.lasts(of)) continue
       this.ids.faults.push(id)
+      // The report counts it, so it needs its key to serve as a baseline.
+      log.addKey(of.finding.rule, of.finding.severity, key)
       if (isOfUrls(of.finding)) this.urlKeys.push(key)
       this.count(of, 1, effect, [place])
     }
   }
 
   /** The site with these faults in its findings, its counts and its entries. Call it once: it adds to the record. */
-  addToSite(maker: KeyMaker): CheckedSite {
+  addToSite(): CheckedSite {
     const { site, urlKeys, ids } = this
     if (ids.faults.size + ids.counted.length === 0) return site
     const { files, record, join, unlisted, pages } = site
     for (const { loc, number } of urlKeys.size > 0 ? record.entries(files) : []) {
       // A fault of a page is keyed by the URL's one spelling, however it is listed.
-      const keys = [...new Set([loc, parseUrl(loc)?.href ?? loc])].map((url) => maker.ofUrl(url))
+      const keys = [...new Set([loc, parseUrl(loc)?.href ?? loc])].map((url) => this.log.maker.ofUrl(url))
       const faults = keys.filter((key) => urlKeys.has(key)).flatMap((key) => this.tables.withKey(key))
       const open = faults.filter(({ id, of }) => ids.faults.has(id) && isOfUrls(of.finding))
       record.addFaults(number, { violations: open.map(violationOf) })

@@ -57,8 +57,9 @@ export class ProjectAudit {
 
   resultOf(checked: CheckedSite, options: AuditOptions): ProjectResult {
     const { project, comparison, tables, earlier } = this
-    const open = new OpenFaults(tables, goneFaults(comparison, checked, options.rules ?? {}).open, checked)
-    const site = open.addToSite(comparison.log.maker)
+    const gone = goneFaults(comparison, checked, options.rules ?? {})
+    const open = new OpenFaults(tables, gone.open, checked, comparison.log)
+    const site = open.addToSite()
     const states = new UrlStates(project, site)
     const { delisted } = states
     const changes = changesSince(comparison, site, options)

@@ -184,6 +184,16 @@ test('a baseline wins over the project, which still records the audit', async ()
   expect(standingsOf(await run())).toEqual(['page-noindex known 2'])
 })
 
+test('a report that holds open faults is an exact baseline', async () => {
+  const { routes, run } = await changingSite(PATHS)
+  routes['/p0'] = noindex('/p0')
+  await run()
+  const baseline = await run({ pages: 0 })
+  routes['/p0'] = sound('/p0')
+  const report = await run({ baseline, project: undefined })
+  expect([fixedOf(report), report.rows['/p0'].fixedRules]).toEqual([['page-noindex 1'], ['page-noindex']])
+})
+
 test("a folder never shows a server's fault to be gone, however often it is audited", async () => {
   const { routes, run, origin, project } = await changingSite(PATHS)
   const files = Object.fromEntries(['sitemap.xml', 'a.xml', 'b.xml'].map((name) => [name, routes[`/${name}`]]))

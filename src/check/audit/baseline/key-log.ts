@@ -1,4 +1,4 @@
-import type { Finding, Place } from '../../../model/finding.ts'
+import type { Finding, Place, Severity } from '../../../model/finding.ts'
 import { SEVERITY_ORDER } from '../../../rules/findings.ts'
 import type { Violation } from '../../../rules/verdict.ts'
 import type { CheckedEntry } from '../file-checker.ts'
@@ -61,10 +61,14 @@ export class KeyLog {
     if (occurrence.count !== undefined) return undefined
     const linked = subject.number === undefined || 'entry' in subject ? -1 : this.linked.numbers.indexOf(subject.number)
     const key = linked < 0 ? this.maker.ofPlace(place, rule.unit ?? 'URL') : this.linked.keys.at(linked)
-    const keys = this.faults[severity].get(rule.id) ?? new Keys()
-    if (keys.size === 0) this.faults[severity].set(rule.id, keys)
-    keys.push(key)
+    this.addKey(rule.id, severity, key)
     return key
+  }
+
+  addKey(rule: string, severity: Severity, key: number): void {
+    const keys = this.faults[severity].get(rule) ?? new Keys()
+    if (keys.size === 0) this.faults[severity].set(rule, keys)
+    keys.push(key)
   }
 
   hasKeysFor({ rule, severity }: Finding): boolean {
