@@ -131,9 +131,19 @@ function googleLines({ evidence = {}, url }: WhyReport): string[] {
 }
 
 /** Of a long history, the start and the end tell most. */
-function historyLines({ history }: WhyReport): string[] {
+function historyLines({ history, firstCrawledAt, indexHistory = [] }: WhyReport): string[] {
   if (!history) return []
-  const lines = history.map((change) => `${change.at.slice(0, 16).replace('T', ' ')}  ${changeText(change)}`)
+  const events = [
+    ...history.map((change) => ({ at: change.at, text: changeText(change) })),
+    ...(firstCrawledAt ? [{ at: firstCrawledAt, text: 'first fetch by Googlebot in the logs' }] : []),
+    ...indexHistory.map(({ at, indexed, reason }) => ({
+      at,
+      text: indexed ? 'indexed by Google' : `not indexed by Google${reason ? `: ${reason}` : ''}`,
+    })),
+  ]
+  const lines = events
+    .sort((first, second) => Date.parse(first.at) - Date.parse(second.at))
+    .map(({ at, text }) => `${at.slice(0, 10)}  ${text}`)
   const left = lines.length - MOST_EVENTS
   if (left > 1) lines.splice(MOST_EVENTS / 4, left, `${formatNumber(left)} more changes, which --format json gives`)
   return history.length > 0 ? lines : ['no audit of the project has met it', ...lines]

@@ -1,10 +1,33 @@
 import { formatMoment } from '../../model/date.ts'
-import type { UrlChange } from '../why/report.ts'
+import { UsageError } from '../../model/errors.ts'
+import { isSameSite } from '../../model/site.ts'
+import type { UrlChange, UrlPast } from '../why/report.ts'
+import { evidenceDatesOf } from './evidence-dates.ts'
 import type { StoredProject } from './project.ts'
 import { changeOf, isListed, storedUrlOf, type UrlState } from './url-states.ts'
 
-/** Each change to one URL, oldest first. */
-export function historyOf(project: StoredProject, url: string): UrlChange[] {
+/** All that a project knows of one URL over time. */
+export function pastOf(project: StoredProject, url: string): UrlPast {
+  const history = historyOf(project, url)
+  const site = project.site.url
+  if (history.length === 0 && !isSameSite(new URL(url), new URL(site))) {
+    throw new UsageError(
+      `The project holds the audits of ${site}, and this URL is on another site. Give that site's project.`,
+    )
+  }
+  const { firstCrawledAt, indexStates } = evidenceDatesOf(project, url)
+  return {
+    history,
+    firstCrawledAt: firstCrawledAt === undefined ? undefined : formatMoment(firstCrawledAt),
+    indexHistory: indexStates.map(({ at, isIndexed, reason }) => ({
+      at: formatMoment(at),
+      indexed: isIndexed,
+      reason,
+    })),
+  }
+}
+
+function historyOf(project: StoredProject, url: string): UrlChange[] {
   // One pass over the URLs costs less than loading their index.
   const sql = `
     SELECT started_at AS at, verdict, rules, is_read AS isRead FROM url_states JOIN audits ON audits.id = audit_id

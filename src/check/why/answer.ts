@@ -1,11 +1,35 @@
 import { countOf } from '../../model/text.ts'
 import type { Look } from './look.ts'
-import type { NearListing, WhyReport } from './report.ts'
+import type { NearListing, UrlChange, WhyReport } from './report.ts'
 
 type Answer = Pick<WhyReport, 'answer' | 'fix'>
 
 /** The verdict in plain words, with the one thing to do first. `faults` has the worst first. */
-export function answerOf(url: string, look: Look, nearest: readonly NearListing[]): Answer {
+export function answerOf(
+  url: string,
+  look: Look,
+  nearest: readonly NearListing[],
+  history: readonly UrlChange[] = [],
+): Answer {
+  const { answer, fix } = todaysAnswer(url, look, nearest)
+  return { answer: [answer, sinceSentence(look, history)].filter(Boolean).join(' '), fix }
+}
+
+/** When a project first saw the trouble that the URL is still in. */
+function sinceSentence({ verdict, faults }: Look, history: readonly UrlChange[]): string | undefined {
+  const dayOf = ({ at }: UrlChange): string => at.slice(0, 10)
+  if (verdict === 'unlisted') {
+    const last = history.findLast(({ change }) => change === 'delisted' || change === 'listed')
+    if (last?.change === 'listed') return "The project's latest check found it listed."
+    return last && `The audit of ${dayOf(last)} was the first to miss it in the sitemaps.`
+  }
+  const rule = faults.find(({ effect }) => effect !== 'none')?.rule
+  if (rule === undefined || history.length === 0) return undefined
+  const first = history[history.findLastIndex(({ rules }) => !rules.includes(rule)) + 1]
+  return first ? `The audit of ${dayOf(first)} first saw this.` : 'The project does not know of this yet.'
+}
+
+function todaysAnswer(url: string, look: Look, nearest: readonly NearListing[]): Answer {
   const { verdict, faults, page } = look
   if (verdict === 'unlisted') return unlistedAnswer(url, look, nearest[0])
   const first = faults.find(({ severity, effect }) => severity !== 'info' || effect !== 'none')

@@ -96,8 +96,14 @@ export interface WhyReport {
   evidence?: EvidenceColumns
   /** With a project: each change to this URL, oldest first. */
   history?: UrlChange[]
+  /** With a project that keeps logs: when Googlebot fetched it on the first day that it did. */
+  firstCrawledAt?: string
+  /** With a project: each change to Google's word on it, by the time at which that was so. */
+  indexHistory?: { at: string; indexed: boolean; reason?: string }[]
   notes: string[]
 }
+
+export type UrlPast = Required<Pick<WhyReport, 'history' | 'indexHistory'>> & Pick<WhyReport, 'firstCrawledAt'>
 
 /** A URL that is not listed may be in a file that could not be read this time. */
 export function exitCodeOf({ passed, complete, verdict, faults }: WhyReport): 0 | 1 | 2 {

@@ -58,7 +58,7 @@ async function answer(asked: string, options: WhyOptions, project?: StoredProjec
     )
   }
   const search = new Search(publicUrlOf(asked, target))
-  const past = project && (await pastOf(search.url, project))
+  const past = project && (await import('../project/url-history.ts')).pastOf(project, search.url.href)
   const look = await lookFor(search, target, options)
   const { verdict, complete, searched, robots, page, evidence } = look
   const { href } = search.url
@@ -78,7 +78,7 @@ async function answer(asked: string, options: WhyOptions, project?: StoredProjec
     verdict,
     passed: verdict !== 'unlisted' && faults.every(({ severity, effect }) => severity === 'info' && effect === 'none'),
     complete,
-    ...answerOf(href, { ...look, faults }, nearest),
+    ...answerOf(href, { ...look, faults }, nearest, past?.history),
     listings: search.matches.map(({ listing }) => listing),
     nearest,
     searched,
@@ -92,17 +92,6 @@ async function answer(asked: string, options: WhyOptions, project?: StoredProjec
   // What a sitemap publishes is no secret. The way through JSON also drops the fields that have no value.
   const text = JSON.stringify(report)
   return JSON.parse(verdict === 'unlisted' ? new QuerySecrets(href).mask(text, true) : text)
-}
-
-async function pastOf({ href }: ParsedUrl, project: StoredProject): Promise<Pick<WhyReport, 'history'>> {
-  const history = (await import('../project/url-history.ts')).historyOf(project, href)
-  const site = project.site.url
-  if (history.length === 0 && !isSameSite(new URL(href), new URL(site))) {
-    throw new UsageError(
-      `The project holds the audits of ${site}, and this URL is on another site. Give that site's project.`,
-    )
-  }
-  return { history }
 }
 
 function lookFor(search: Search, target: UrlTarget, options: WhyOptions): Promise<Look> {

@@ -6,11 +6,13 @@ import { expect, test } from 'vitest'
 import { why } from '../../../src/index.ts'
 import { colorsFor } from '../../../src/report/finding-text.ts'
 import { whyText } from '../../../src/report/why-text.ts'
-import { namesIn, writeFiles } from '../../support/files.ts'
+import { namesIn, tempFolder, writeFiles } from '../../support/files.ts'
 import { dated, page, times } from '../audit/support.ts'
 import { changingSite, noindex, sound } from './changing-site.ts'
 
 const PATHS = times(9, (number) => `/p${number}`)
+const logLine = (path) =>
+  `66.249.66.1 - - [01/May/2025:10:00:00 +0000] "GET ${path} HTTP/1.1" 200 9 "-" "Googlebot/2.1"\n`
 
 function query(project, sql) {
   const database = new driver.Database(project, { readOnly: true })
@@ -51,7 +53,7 @@ test("why tells a URL's history, and the manual's queries run on the views", asy
     ].map(([change, verdict, rules], index) => ({ at: times[index], change, verdict, rules })),
   )
   expect(whyText(report, colorsFor({}))).toMatch(
-    /^History +[\d-]+ [\d:]+ {2}listed.*\n.*\n.* broken: dropped \(page-noindex\)$/m,
+    /^History +[\d-]+ {2}listed.*\n.*\n.* broken: dropped \(page-noindex\)$/m,
   )
   expect(whyText(await why(`${origin}/never`, { project }), colorsFor({}))).toContain(
     'no audit of the project has met it',
@@ -62,6 +64,9 @@ test("why tells a URL's history, and the manual's queries run on the views", asy
     times[4],
     undefined,
   ])
+
+  expect(report.answer).toContain(`The audit of ${times[5].slice(0, 10)} was the first to miss it`)
+  expect((await why('/p1', { project })).answer).toContain(`The audit of ${times[2].slice(0, 10)} first saw this.`)
 
   const manual = readFileSync(new URL('../../../docs/project-sql.md', import.meta.url), 'utf8')
   expect([...manual.matchAll(/```sql\n(.*?)```/gs)].map(([, sql]) => query(project, sql))).toEqual([
@@ -79,6 +84,31 @@ test("why tells a URL's history, and the manual's queries run on the views", asy
       checked_at: times[4],
     },
   ])
+})
+
+test('why sets the first crawl and the indexing among the changes, from what the project kept', async () => {
+  const { run, project, origin, routes } = await changingSite(PATHS)
+  const logs = tempFolder({ 'access.log': logLine('/p0') })
+  const searchConsole = tempFolder({
+    'Chart.csv': 'Date,Affected pages\n2025-06-10,1',
+    'Table.csv': `URL,Last crawled\n${origin}/p0,2025-05-01`,
+    'Metadata.csv': 'Property,Value\nSitemap,All known pages\nIssue,Soft 404',
+  })
+  const { auditedAt } = await run({ logs, searchConsole })
+  routes['/p0'] = noindex('/p0')
+  const report = await why('/p0', { project })
+  expect(report).toMatchObject({
+    firstCrawledAt: '2025-05-01T10:00:00Z',
+    indexHistory: [{ at: '2025-06-10T00:00:00Z', indexed: false, reason: 'Soft 404' }],
+    answer: expect.stringContaining('The project does not know of this yet.'),
+  })
+  expect(whyText(report, colorsFor({}))).toContain(
+    [
+      'History     2025-05-01  first fetch by Googlebot in the logs',
+      '            2025-06-10  not indexed by Google: Soft 404',
+      `            ${auditedAt.slice(0, 10)}  listed`,
+    ].join('\n'),
+  )
 })
 
 test("why refuses another site's project, and makes none", async () => {
@@ -105,9 +135,7 @@ test('a URL that only logs know is stored only once it was read and is an indexa
   Object.assign(routes, { '/open-page': sound('/open-page'), '/hidden-page': noindex('/hidden-page') })
   routes['/locked-page'] = page('', '<form><input type="password"></form>')
   const paths = ['/open-page', '/hidden-page', '/locked-page', '/gone-page']
-  const line = (path) =>
-    `66.249.66.1 - - [01/May/2025:10:00:00 +0000] "GET ${path} HTTP/1.1" 200 9 "-" "Googlebot/2.1"\n`
-  writeFiles(folder, { 'access.log': paths.map(line).join('') })
+  writeFiles(folder, { 'access.log': paths.map(logLine).join('') })
   const stored = () => paths.filter((path) => readFileSync(project).includes(path))
   await run({ logs: join(folder, 'access.log'), pages: 0 })
   expect(stored()).toEqual([])
