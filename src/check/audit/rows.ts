@@ -12,6 +12,8 @@ const ROWS_AT_ONCE = 256
 /** What a project adds to the record. */
 export interface ProjectRows {
   mark(row: AuditRow, isReadNow: boolean): void
+  /** What earlier audits saw of the faults that this one did not check again. */
+  openDetailsOf(loc: string): Details
   /** The delisted URLs that nothing else knows. */
   otherDelisted(): Iterable<string>
 }
@@ -38,7 +40,7 @@ function* rowsOf(site: CheckedSite, changes?: Changes, project?: ProjectRows): G
     if (page?.isOwnCanonical) row.canonical = parseUrl(loc)?.href
     addDetails(
       row,
-      record.detailsOf(entry),
+      project && row.rules ? { ...project.openDetailsOf(loc), ...record.detailsOf(entry) } : record.detailsOf(entry),
       verdict === 'unchecked' ? `not checked: ${whyUnchecked(loc, page, site)}` : undefined,
     )
     join?.fill(row, loc)

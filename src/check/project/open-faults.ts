@@ -10,6 +10,7 @@ import { type KeyLog, nameOf } from '../audit/baseline/key-log.ts'
 import { Keys } from '../audit/baseline/keys.ts'
 import type { OldFaults } from '../audit/baseline/old-faults.ts'
 import type { CheckedSite } from '../audit/check-site.ts'
+import type { Details } from '../audit/record.ts'
 import type { AuditFinding } from '../audit/report.ts'
 import type { FaultTables, StoredFault, StoredFinding } from './fault-tables.ts'
 
@@ -57,14 +58,24 @@ export class OpenFaults {
     if (ids.faults.size + ids.counted.length === 0) return site
     const { files, record, join, unlisted, pages } = site
     for (const { loc, number } of urlKeys.size > 0 ? record.entries(files) : []) {
-      // A fault of a page is keyed by the URL's one spelling, however it is listed.
-      const keys = [...new Set([loc, parseUrl(loc)?.href ?? loc])].map((url) => this.log.maker.ofUrl(url))
-      const faults = keys.filter((key) => urlKeys.has(key)).flatMap((key) => this.tables.withKey(key))
-      const open = faults.filter(({ id, of }) => ids.faults.has(id) && isOfUrls(of.finding))
-      record.addFaults(number, { violations: open.map(violationOf) })
+      record.addFaults(number, { violations: this.ofEntry(loc).map(violationOf) })
     }
     const accounts = new Accounts(files, record, join, unlisted.results)
     return { ...site, accounts, findings: accounts.ranked([...this.findings.values()], pages.counts) }
+  }
+
+  /** They are read for each row, since a whole site may have an open fault. */
+  detailsOf(loc: string): Details {
+    return Object.fromEntries(this.ofEntry(loc).map(({ of, place }) => [of.finding.rule, detailOf(place, of)]))
+  }
+
+  private ofEntry(loc: string): StoredFault[] {
+    const { urlKeys, ids, log, tables } = this
+    if (urlKeys.size === 0) return []
+    // A fault of a page is keyed by the URL's one spelling, however it is listed.
+    const keys = [...new Set([loc, parseUrl(loc)?.href ?? loc])].map((url) => log.maker.ofUrl(url))
+    const faults = keys.filter((key) => urlKeys.has(key)).flatMap((key) => tables.withKey(key))
+    return faults.filter(({ id, of }) => ids.faults.has(id) && isOfUrls(of.finding))
   }
 
   /** A rule that this release lacks can never be checked again. */
@@ -110,7 +121,7 @@ function isOfUrls({ unit }: Finding): boolean {
 
 function violationOf({ of, effect, place }: StoredFault): Violation {
   const { rule, severity } = of.finding
-  return { rule: findRule(rule), severity, effect, subject: at(place), occurrence: { detail: detailOf(place, of) } }
+  return { rule: findRule(rule), severity, effect, subject: at(place), occurrence: {} }
 }
 
 function detailOf({ detail }: Place, { seenAt }: StoredFinding): string {

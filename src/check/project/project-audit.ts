@@ -80,7 +80,7 @@ export class ProjectAudit {
     return {
       site,
       changes: { ...changes, summary },
-      rows: projectRows(project, states, site),
+      rows: projectRows(project, states, open, site),
       addTo(report) {
         // A resumed audit began with its first run.
         report.auditedAt = formatMoment(project.audit.startedAt)
@@ -118,9 +118,15 @@ function nextBaseline({ auditedAt, urls, files }: AuditReport, { hasSeenAll }: C
   }
 }
 
-function projectRows(project: Project, states: UrlStates, { unlisted, checks }: CheckedSite): ProjectRows {
+function projectRows(
+  project: Project,
+  states: UrlStates,
+  open: OpenFaults,
+  { unlisted, checks }: CheckedSite,
+): ProjectRows {
   const { urls, audit } = project
   return {
+    openDetailsOf: (loc) => open.detailsOf(loc),
     mark(row: AuditRow, isReadNow: boolean): void {
       const url = storedUrlOf(row.loc ?? '')
       const readAt = isReadNow ? audit.startedAt : checks?.readAt(url)

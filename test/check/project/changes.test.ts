@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { audit, fromFile, generate } from '../../../src/index.ts'
+import { audit, fromFile, generate, why } from '../../../src/index.ts'
 import { auditText } from '../../../src/report/audit-text.ts'
 import { colorsFor } from '../../../src/report/finding-text.ts'
 import { auditMarkdown } from '../../../src/report/markdown/audit.ts'
@@ -138,6 +138,8 @@ test('delisted goes before dead and unlisted, and a repair does with those rows 
   await generate({ site: origin, source: fromFile(record), out })
   const written = [...readFileSync(join(out, 'sitemap.xml'), 'utf8').matchAll(/\/p\d/g)].map(([path]) => path)
   expect(written.sort()).toEqual(PATHS.slice(2))
+  // As a list, a record stands for the URLs that were listed.
+  expect((await why(`${origin}/p0`, { target: record })).searched.urls).toBe(7)
 })
 
 test('a sitemap that is gone fails once, delists nothing and fixes nothing', async () => {
