@@ -5,6 +5,7 @@ import { pathStart } from '../model/url.ts'
 import { type WorkList, workAhead } from '../model/work-ahead.ts'
 import { emptyReply, failureOf, isSuccess, type Reply } from '../sitemap/tree/reply.ts'
 import { HostBackoff, type PageResponse } from './backoff.ts'
+import { BodyReader } from './body-reader.ts'
 import { PageRenderer, type RequestPage } from './browser/page-renderer.ts'
 import type { CrawlPolicy } from './crawl-policy.ts'
 import { TIMEOUT_SECONDS } from './http/client.ts'
@@ -68,7 +69,6 @@ const AS_A_BROWSER = { accept: 'text/html,application/xhtml+xml,*/*;q=0.8', 'sec
 // No server should answer a GET so, but one that does has no broken page.
 const PRECONDITION_FAILED = 412
 const ERROR_PAGE_BYTES = 16 * 1024
-const LARGE_PAGE_BYTES = 1024 * 1024
 // With the usual timeout, this outlasts a limit that is counted by the minute.
 const LONGEST_WAIT_IN_TIMEOUTS = 2.5
 
@@ -85,15 +85,14 @@ export class PageFetcher {
   private readonly renderer: PageRenderer | undefined
   private pagesGiven = 0
   private readers = new PageReaders(0)
-  /** Large pages are read one at a time, all into this buffer. */
-  private largeBuffer: Buffer | undefined
-  private largeQueue: Promise<void> = Promise.resolve()
+  private readonly bodies: BodyReader
 
   constructor(
     private readonly target: Target,
     private readonly policy: CrawlPolicy,
     private readonly options: FetcherOptions,
   ) {
+    this.bodies = new BodyReader(options.mostBytes + 1)
     const request: RequestPage = (url, address, signal) => this.request({ url, address }, signal)
     this.renderer = target.browser && new PageRenderer(target, target.browser, request, options.contentHash)
   }
@@ -283,49 +282,13 @@ export class PageFetcher {
     try {
       const most = isSuccess(reply) || isProbe ? mostBytes + 1 : ERROR_PAGE_BYTES
       const isRead = !reply.failure && isHtmlType(reply.headers)
-      const page = isRead ? await this.withBody(reply, most, factsFrom) : this.factsOf(url, reply)
+      const page = isRead ? await this.bodies.read(reply, most, factsFrom) : this.factsOf(url, reply)
       return { page, headers: reply.headers, bytes: kept, isProbe }
     } catch (error) {
       signal.throwIfAborted()
       return { page: this.factsOf(url, isSuccess(reply) ? { ...reply, failure: failureOf(error) } : reply) }
     } finally {
       reply.close()
-    }
-  }
-
-  /** Lends `use` the body's first bytes. */
-  private async withBody(
-    reply: Reply,
-    most: number,
-    use: (bytes: Buffer) => PageFacts | Promise<PageFacts>,
-  ): Promise<PageFacts> {
-    const chunks: Uint8Array[] = []
-    let length = 0
-    let large: Buffer | undefined
-    let release = (): void => {}
-    try {
-      for await (const chunk of reply.body) {
-        if (!large && length + chunk.length > LARGE_PAGE_BYTES) {
-          const turn = this.largeQueue
-          this.largeQueue = new Promise((resolve) => {
-            release = resolve
-          })
-          await turn
-          this.largeBuffer ??= Buffer.allocUnsafeSlow(this.options.mostBytes + 1)
-          large = this.largeBuffer
-          large.set(Buffer.concat(chunks.splice(0)))
-        }
-        const part = chunk.length > most - length ? chunk.subarray(0, most - length) : chunk
-        if (large) large.set(part, length)
-        else chunks.push(part)
-        length += part.length
-        if (length === most) break
-      }
-      const [first] = chunks
-      if (first?.length === length) return use(Buffer.from(first.buffer, first.byteOffset, length))
-      return use(large ? large.subarray(0, length) : Buffer.concat(chunks))
-    } finally {
-      release()
     }
   }
 

@@ -120,9 +120,10 @@ async function checkSite(
   })
   const policy = new CrawlPolicy(target)
   await policy.load(site.origin)
-  const store = project && new (await import('../project/pages.ts')).ProjectPages(project, target)
   const checks =
     project && new (await import('../project/page-checks.ts')).PageChecks(project, record.spools.createList())
+  // It empties its tables at the finish. Coming last, it leaves their room to the next audit.
+  const store = project && new (await import('../project/pages.ts')).ProjectPages(project, target)
   const evidence =
     database &&
     (await (

@@ -3,7 +3,7 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { VERSION } from '../../model/package.ts'
 import { pathStart } from '../../model/url.ts'
 import type { PageFacts } from '../../site/pages/facts.ts'
-import type { Layout, Outline } from '../../site/pages/outline.ts'
+import type { Outline } from '../../site/pages/outline.ts'
 import type { Stop } from '../../site/pages/redirects.ts'
 import type { PageStore, StoredPage } from '../../site/pages/stored.ts'
 import type { Target } from '../../site/targets/target.ts'
@@ -18,14 +18,17 @@ interface Row {
   readonly links: Uint8Array | null
 }
 
-/** How a page was read, and how it is laid out. */
+/** How a page was read, and the frame that it had. */
 interface Setting {
   readonly reader: string
-  readonly layout?: Layout
+  readonly frame?: Outline['frame']
 }
 
 /** The JSON in `facts`. A `canonical` that is the page's own URL is `true` there. */
-type Facts = [page: Partial<PageFacts>, StoredPage['validators']?, Pick<Outline, 'samples' | 'needsAllSamples'>?]
+interface Facts extends Pick<StoredPage, 'validators'> {
+  readonly page: Partial<PageFacts>
+  readonly outline?: Omit<Outline, 'frame' | 'extras'>
+}
 
 /** What most pages have, and is therefore not stored. */
 const USUAL: Partial<PageFacts> = {
@@ -65,9 +68,9 @@ export class ProjectPages implements PageStore {
       FROM pages WHERE url_id = ?`
     const row = id && this.project.row<Row>(sql, id)
     if (!row) return undefined
-    const { reader, layout } = this.partOf<Setting>(row.setting)
+    const { reader, frame = [] } = this.partOf<Setting>(row.setting)
     if (reader !== this.reader) return undefined
-    const [facts, validators, samples] = JSON.parse(row.facts) as Facts
+    const { page: facts, validators, outline } = JSON.parse(row.facts) as Facts
     const isCurrent = row.isCurrent === 1
     if (!isCurrent && (!validators || this.target.browser || this.project.hasKnownFault(url))) return undefined
     const page = Object.assign(
@@ -79,22 +82,17 @@ export class ProjectPages implements PageStore {
     page.assets = this.partOf(row.assets)
     if (page.canonical === true) page.canonical = url
     const extras = new Uint32Array(row.extras?.slice().buffer ?? new ArrayBuffer(0))
-    return {
-      page,
-      validators: validators ?? undefined,
-      outline: layout && samples && { layout, extras, ...samples },
-      isCurrent,
-    }
+    return { page, validators, outline: outline && { frame, extras, ...outline }, isCurrent }
   }
 
   set(address: string, { page, validators, outline }: StoredPage): void {
     if (!this.keepsPages) return
     const { project } = this
-    const { url, canonical, links, nofollowLinks, words, alternates, assets = [], ...rest } = page
+    const { url, canonical, links, nofollowLinks, words, alternates, assets = [], ...short } = page
     if (this.hidesSecret([page.redirect, links, alternates])) return
-    const unusual = Object.entries(rest).filter(([name, value]) => value !== USUAL[name as keyof PageFacts])
+    const unusual = Object.entries(short).filter(([name, value]) => value !== USUAL[name as keyof PageFacts])
     const facts = Object.fromEntries([...unusual, ['canonical', canonical === url || canonical]])
-    const samples = outline && { samples: outline.samples, needsAllSamples: outline.needsAllSamples }
+    const { frame, extras, ...rest } = outline ?? {}
     // robots.txt says nothing of other hosts.
     const root = url.slice(0, pathStart(url) + 1)
     const sql = `
@@ -103,10 +101,10 @@ export class ProjectPages implements PageStore {
     project.run(
       sql,
       project.urls.add(address),
-      this.addPart({ reader: this.reader, layout: outline?.layout }),
+      this.addPart({ reader: this.reader, frame }),
       this.addPart(assets.filter((href) => href.startsWith(root))),
-      JSON.stringify([facts, validators, samples]),
-      outline?.extras.length ? new Uint8Array(outline.extras.buffer) : null,
+      JSON.stringify({ page: facts, validators, outline: outline && rest }),
+      extras?.length ? new Uint8Array(extras.buffer) : null,
       links || alternates.length > 0
         ? deflateRawSync(JSON.stringify({ links, nofollowLinks, words, alternates }))
         : null,

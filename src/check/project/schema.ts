@@ -84,7 +84,7 @@ export const PROJECT_SCHEMA = `
     links BLOB
   );
 
-  -- What many pages share: a list of assets, or a layout with the \`reader\` that saw it. The id is a hash of the JSON.
+  -- What many pages share: a list of assets, or a frame with the \`reader\` that saw it. The id is a hash of the JSON.
   CREATE TABLE page_parts (
     id INTEGER PRIMARY KEY,
     json TEXT NOT NULL

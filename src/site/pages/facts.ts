@@ -66,7 +66,7 @@ export interface PageFacts extends Outcome {
   readonly ownHash?: string
   /** With `links`: hashes of the first different words and media of its own. Numbers are no words. */
   readonly words?: readonly number[]
-  /** For a page that is stored: as `ownHash`, without its headers, footers and sidebars. */
+  /** For a page that is stored: a hash of its content and that content's links, without headers, footers and sidebars. */
   readonly mainHash?: string
   /** Its title or heading holds its own path, which `ownHash` sets aside. That tells it from pages with the same hash. */
   readonly isNamedByPath?: boolean

@@ -17,27 +17,24 @@ import { type Block, isAround, type Shown } from './html/shown.ts'
 import { type ChangingPart, keyOf, mayBeTakenForAnother, type Reference, withoutChanging } from './reference.ts'
 
 export interface Outline {
-  /** Many pages have the same. */
-  readonly layout: Layout
-  /** Its blocks outside the main content that the home page lacked. They count for its `ownHash`. */
+  /** Its blocks outside the main content that the home page had too. They do not count for its `ownHash`. */
+  readonly frame: readonly number[]
+  /** Those that the home page lacked, and that do count. */
   readonly extras: Uint32Array
   /** Some blocks of its own content. One is enough to show that it has any. */
   readonly samples: readonly Sample[]
   /** It may be a notice, so all the samples are needed: together they are too long for one. */
   readonly needsAllSamples?: boolean
-}
-
-export interface Layout {
-  /** Its blocks outside the main content that the home page had too. They do not count for its `ownHash`. */
-  readonly frame: readonly number[]
-  /** The zone and tag of each kind of block that it has. */
-  readonly slots: readonly string[]
+  /** The bit of each slot in which it has a block. Two slots may share one. */
+  readonly slots: number
   /** The home page's changing parts in those slots. None of them was found on the page. */
   readonly changing: readonly number[]
 }
 
+/** A slot is a block's zone and tag. */
 type Sample = readonly [slot: string, hash: number]
 
+const LINKED_PATH = /\bhref\s*=\s*["']?([^"'\s?#]*)/i
 const MOST_SAMPLES = 4
 const NONE: ReadonlySet<number> = new Set()
 
@@ -58,25 +55,28 @@ export function outlineOf(page: PageFacts, shown: Shown, references: References)
     slots.add(slotOf(block))
     if (block.zone === 'main') continue
     const key = keyOf(block)
-    ;(home?.stable.has(key) ? frame : extras).add(stableHash(key))
+    const hashes = home?.stable.has(key) ? frame : extras
+    hashes.add(stableHash(key))
   }
-  const sorted = [...slots].sort()
+  const bits = [...slots].reduce((all, slot) => all | bitOf(slot), 0)
   return {
-    layout: { frame: [...frame], slots: sorted, changing: changingIn(home, sorted) },
+    frame: [...frame],
     extras: Uint32Array.from(extras),
     samples: [blocks[0] as Block, ...own].map((block) => [slotOf(block), stableHash(keyOf(block))]),
     needsAllSamples: needsAllSamples || undefined,
+    slots: bits,
+    changing: changingIn(home, bits),
   }
 }
 
 /** Whether these references would give the page the same `content` and `ownHash` again. */
 export function isJudgedAlike(page: PageFacts, outline: Outline, references: References): boolean {
   const { home, missing, isUnprobed } = references
-  const { layout, extras, samples, needsAllSamples } = outline
+  const { frame, extras, samples, needsAllSamples, slots, changing } = outline
   if (isUnprobed || isReference(page, references)) return false
   const [onHome, onMissing] = [hashesOf(home), hashesOf(missing)]
-  const hasSameFrame = layout.frame.every((hash) => onHome.has(hash)) && !extras.some((hash) => onHome.has(hash))
-  if (!hasSameFrame || changingIn(home, layout.slots).some((hash) => !layout.changing.includes(hash))) return false
+  const hasSameFrame = frame.every((hash) => onHome.has(hash)) && !extras.some((hash) => onHome.has(hash))
+  if (!hasSameFrame || changingIn(home, slots).some((hash) => !changing.includes(hash))) return false
 
   const own = samples.filter(([, hash]) => !onHome.has(hash) && !onMissing.has(hash))
   const isContent = ([slot]: Sample): boolean => !slot.startsWith('title ')
@@ -87,12 +87,13 @@ export function isJudgedAlike(page: PageFacts, outline: Outline, references: Ref
   return own.filter(isContent).length >= needed && differsFrom(home) && differsFrom(missing)
 }
 
-/** As `ownHash`, without all that stands around the content, such as a list of the latest posts. */
+/** What a page's date is about: its title, its content and that content's links. A list of the latest posts is not. */
 export function mainHashOf(page: PageFacts, shown: Shown, references: References): string | undefined {
   if (page.content !== 'own' || page.doubt) return undefined
-  const own = ownBlocksOf(shown, references)
-  const main = own.filter(({ zone }) => !isAround(zone))
-  return main.length === own.length ? page.ownHash : hashOf(main)
+  const content = ownBlocksOf(shown, references).filter(({ zone }) => !isAround(zone))
+  // A query or a fragment may change with each build.
+  const text = shown.mainAnchors.map((attributes) => LINKED_PATH.exec(attributes)?.[1]).join(' ')
+  return hashOf([...content, { tag: 'a', zone: 'main', text }])
 }
 
 function isReference(page: PageFacts, { home, missing }: References): boolean {
@@ -122,10 +123,14 @@ function slotOf({ zone, tag }: Block): string {
   return `${zone} ${tag}`
 }
 
-function changingIn(home: Reference | undefined, slots: readonly string[]): number[] {
-  const isRelevant = (part: ChangingPart): boolean => slots.includes(slotOf(part)) && mayBeTakenForAnother(part)
+function bitOf(slot: string): number {
+  return 1 << (stableHash(slot) % 32)
+}
+
+function changingIn(home: Reference | undefined, slots: number): number[] {
+  const isRelevant = (part: ChangingPart): boolean => (slots & bitOf(slotOf(part))) !== 0 && mayBeTakenForAnother(part)
   const parts = home?.changing.filter(isRelevant) ?? []
-  return [...new Set(parts.map((part) => stableHash(`${slotOf(part)} ${part.start}\n${part.end}`)))].sort()
+  return [...new Set(parts.map((part) => stableHash(`${slotOf(part)} ${part.start}\n${part.end}`)))]
 }
 
 // Each page is compared with the same blocks.

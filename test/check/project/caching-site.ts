@@ -9,7 +9,8 @@ export const article = (name) => `<h1>About ${name}</h1><p>All that there is to 
 
 /**
  * A loopback site that answers conditions as a file server does. Change its fields between audits. A page is
- * `{ title, head, body, status, headers, lastmod, isUnlisted, raw, answer }`, and each is optional.
+ * `{ title, head, body, status, headers, lastmod, isUnlisted, raw, answer }`, and each is optional. The word NUMBER
+ * differs with each request.
  */
 export async function cachingSite(pages, settings = {}) {
   const site = {
@@ -45,7 +46,7 @@ export async function cachingSite(pages, settings = {}) {
     })
     const page = path === '/' ? site.home : (site.pages[path] ?? site.missing ?? site.home)
     if (page.answer?.(request, response)) return
-    const html = htmlOf(page, path)
+    const html = htmlOf(page, path).replace('NUMBER', 1000 + server.requests.length)
     const etag = `"${createHash('sha1').update(html).digest('hex')}"`
     const { status = 200, headers } = page
     const isFresh = status === 200 && request.headers['if-none-match'] === etag
@@ -69,13 +70,11 @@ export async function cachingSite(pages, settings = {}) {
 }
 
 /** What an audit found, without what only a project adds. */
-export function outcomeOf({ findings, rows, urls, pages }) {
+export function outcomeOf({ findings, rows, urls, pages }, delisted = []) {
   return {
     urls,
     pages,
     findings: findings.map(({ rule, count, message, places }) => ({ rule, count, message, places })),
-    rows: rows
-      .filter(({ verdict }) => verdict !== 'delisted')
-      .map(({ checkedAt, newRules, fixedRules, ...row }) => row),
+    rows: rows.filter(({ loc }) => !delisted.includes(loc)).map(({ checkedAt, newRules, fixedRules, ...row }) => row),
   }
 }

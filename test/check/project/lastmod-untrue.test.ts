@@ -42,6 +42,22 @@ test('dates that move with the content are true, also an audit later', async () 
   expect(rulesOf(await site.change({ lastmod: '2025-05-01' }))).toEqual([])
 })
 
+test("a change to the content's links is a change", async () => {
+  const site = await auditedSite()
+  const linking = (href, lastmod) => (path) => ({ body: `${article(path)}<a href="${href}">More</a>`, lastmod })
+  await site.change(linking('/p1', '2025-04-01'))
+  expect(rulesOf(await site.change(linking('/p2', '2025-05-01')))).toEqual([])
+  expect(rulesOf(await site.change(linking('/p2?build=2', '2025-06-01')))).toEqual(['lastmod-untrue'])
+})
+
+test('the finding stays open while the dates stand still, and is fixed by a true one', async () => {
+  const site = await auditedSite()
+  await site.change({ lastmod: '2025-04-01' })
+  expect(findingOf(await site.audit(), 'lastmod-untrue').baseline).toBe('known')
+  const report = await site.change((path) => ({ ...edited(path), lastmod: '2025-05-01' }), ['/p0'])
+  expect([rulesOf(report), report.baseline.fixed.map(({ rule }) => rule)]).toEqual([[], ['lastmod-untrue']])
+})
+
 test('a date that gains its time or goes back has not moved', async () => {
   const site = await auditedSite()
   expect(rulesOf(await site.change({ lastmod: '2025-03-01T15:00:00Z' }))).toEqual([])

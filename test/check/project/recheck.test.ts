@@ -192,7 +192,16 @@ const PARTS = [
 const content = fc.record({
   title: fc.constantFrom('Shop', 'One', ''),
   body: fc
-    .subarray([...PARTS, '<input type="password">', '<div id="app"></div><script></script>'], { maxLength: 3 })
+    .subarray(
+      [
+        ...PARTS,
+        '<input type="password">',
+        '<p>Request NUMBER of today</p>',
+        '<p>Request 1234 of today</p>',
+        '<div id="app"></div><script></script>',
+      ],
+      { maxLength: 3 },
+    )
     .map((parts) => parts.join('')),
 })
 const path = fc.constantFrom(...PATHS)
@@ -246,8 +255,10 @@ test('after any changes, an audit with a project finds what a fresh one finds', 
         for (const apply of changes) apply(site)
         const later = await site.audit({ crawl, rules })
         unchanged += statusesOf(site).filter((status) => status === 304).length
-        if (round > 0)
-          expect(outcomeOf(later)).toEqual(outcomeOf(await site.audit({ crawl, rules, project: undefined })))
+        if (round === 0) continue
+        const fresh = await site.audit({ crawl, rules, project: undefined })
+        const delisted = later.rows.filter(({ verdict }) => verdict === 'delisted').map(({ loc }) => loc)
+        expect(outcomeOf(later, delisted)).toEqual(outcomeOf(fresh, delisted))
       }
     },
   )

@@ -31,6 +31,8 @@ export interface Shown {
   readonly isWhole: boolean
   /** It sets the viewport, which only a page that is opened by itself can do. */
   readonly hasViewport: boolean
+  /** The attributes of each `<a>` in the zone `main`. */
+  readonly mainAnchors: readonly string[]
 }
 
 const names = (list: string): ReadonlySet<string> => new Set(list.split(' '))
@@ -122,7 +124,7 @@ interface Container {
 
 class Scanner {
   private readonly blocks: Block[] = [{ tag: 'title', zone: 'title', text: '' }]
-  private readonly facts = { hasScript: false, isWhole: false, hasViewport: false }
+  private readonly facts = { hasScript: false, isWhole: false, hasViewport: false, mainAnchors: [] as string[] }
   private readonly emptyContainers = new Map<string, number>()
   private readonly containers: Container[] = []
   /** The elements for which a search has found no end tag. */
@@ -163,6 +165,7 @@ class Scanner {
 
   private open(name: string, attributes: string): void {
     if (INLINE.has(name)) {
+      if (name === 'a' && this.zone === 'main') this.facts.mainAnchors.push(attributes)
       // "Skip to content" stands before the landmarks, and is no content.
       if (name === 'a' && this.blocks.length === 1 && this.tag === '' && LEADS_WITHIN_PAGE.test(attributes))
         this.endBlock(SKIP_LINK)
