@@ -150,6 +150,8 @@ export class PageFetcher {
     const judged = fetched.shown ? await this.probesOf(url).judge(fetched, this.probeFetch(signal)) : { page: fetched }
     const mayKeep = request.mayBePrivate ? isPlainlyPublic : isAnswered
     if (!store || !mayKeep(judged.page)) return judged.page
+    // A stop may have cut off its probes or its scripts.
+    signal.throwIfAborted()
     const kept = storedPageOf(judged, response.headers)
     store.set(address, kept)
     return kept.page

@@ -52,8 +52,8 @@ test("an outline that today's probes confirm stands for the page's HTML", async 
       const { page, compared } = await probesOf({ home, missing }).judge(unchanging)
       const outline = outlineOf(page, compared.shown, compared.references)
       const today = probesOf({
-        home: [home, otherHome, otherHome, unchanging][choice % 4],
-        missing: [undefined, otherMissing, missing, unchanging][choice >> 1],
+        home: [home, otherHome, otherHome, source][choice % 4],
+        missing: [undefined, otherMissing, missing, source][choice >> 1],
       })
       if (!outline) return
       const isConfirmed = await today.confirms(page, outline)

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import { join } from 'node:path'
+import { expect } from 'vitest'
 import { audit } from '../../../src/index.ts'
 import { tempFolder } from '../../support/files.ts'
 import { startServer } from '../../support/server.ts'
@@ -67,6 +68,14 @@ export async function cachingSite(pages, settings = {}) {
     return { ...report, rows }
   }
   return Object.assign(site, server, { project, audit: run })
+}
+
+/** Leaves an audit that has read every page unfinished. */
+export function failAtEnd(site, options) {
+  const onUrl = () => {
+    throw new Error('The disk is full.')
+  }
+  return expect(site.audit({ ...options, onUrl })).rejects.toThrow('The disk is full.')
 }
 
 /** What an audit found, without what only a project adds. */

@@ -5,7 +5,7 @@ import { afterEach, expect, test, vi } from 'vitest'
 import { audit } from '../../../src/index.ts'
 import { tempFolder, writeFiles } from '../../support/files.ts'
 import { findingOf, page, rulesOf, SITE, times, urlset } from '../audit/support.ts'
-import { article, cachingSite, outcomeOf } from './caching-site.ts'
+import { article, cachingSite, failAtEnd, outcomeOf } from './caching-site.ts'
 
 afterEach(() => vi.useRealTimers())
 
@@ -169,12 +169,25 @@ test('a resumed audit asks only for what gave no lasting answer, and reports as 
     ...some(3),
   })
   const unbroken = await site.audit({ project: undefined })
-  const onUrl = () => {
-    throw new Error('The disk is full.')
-  }
-  await expect(site.audit({ onUrl })).rejects.toThrow('The disk is full.')
+  await failAtEnd(site)
   expect(outcomeOf(await site.audit())).toEqual(outcomeOf(unbroken))
   expect(Object.keys(site.answers)).toEqual(['/odd'])
+})
+
+test('the sections of resumed pages count towards the limit on probes', async () => {
+  const pages = times(40, (number) => [`/section-${number}x/page`, { status: number < 25 ? 200 : 304 }])
+  const site = await cachingSite(Object.fromEntries(pages))
+  await failAtEnd(site)
+  for (const each of Object.values(site.pages)) each.status = 200
+  expect((await site.audit()).urls.confirmed).toBe(40)
+  expect(Object.keys(site.answers).filter((path) => path.includes('x/mapwright-probe')).length).toBeLessThan(15)
+})
+
+test('a resumed audit compares a refusal with a stored page', async () => {
+  const site = await cachingSite({ ...some(20), '/closed': { status: 304 } }, { home: { status: 404 } })
+  await failAtEnd(site)
+  site.pages['/closed'].status = 403
+  expect(rulesOf(await site.audit())).toEqual(['page-forbidden'])
 })
 
 const PATHS = ['/a', '/b', '/c', '/docs/', '/docs/d', '/docs/e']
