@@ -68,7 +68,7 @@ test("why tells a URL's history, and the manual's queries run on the views", asy
   expect(report.answer).toContain(`The audit of ${times[5].slice(0, 10)} was the first to miss it`)
   expect((await why('/p1', { project })).answer).toContain(`The audit of ${times[2].slice(0, 10)} first saw this.`)
 
-  const manual = readFileSync(new URL('../../../docs/project-sql.md', import.meta.url), 'utf8')
+  const manual = readFileSync(new URL('../../../docs/projects.md', import.meta.url), 'utf8')
   expect([...manual.matchAll(/```sql\n(.*?)```/gs)].map(([, sql]) => query(project, sql))).toEqual([
     [{ url: `${origin}/p1`, rules: 'page-noindex', changed_at: times[2] }],
     [{ url: `${origin}/late`, checked_at: null }],
