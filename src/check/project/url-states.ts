@@ -143,7 +143,7 @@ export function changeOf(before: UrlState | undefined, now: UrlState): 'broken' 
   if (!isListed(before)) return 'broken'
   const added = now.rules.split(' ').filter((rule) => !before.rules.split(' ').includes(rule))
   const mayBeOld = ({ needs }: RuleTraits): boolean => needs === 'evidence' || (needs === 'page' && !before.isRead)
-  return added.map(traitsOf).every(mayBeOld) ? 'found' : 'broken'
+  return added.length > 0 && added.map(traitsOf).every(mayBeOld) ? 'found' : 'broken'
 }
 
 export function isListed(state: UrlState | undefined): state is UrlState & { verdict: ListedVerdict } {

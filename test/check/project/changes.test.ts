@@ -173,6 +173,21 @@ test('an incomplete audit is no baseline', async () => {
   expect([standingsOf(next), fixedOf(next), next.project.audits.length]).toEqual([['page-noindex new 1'], [], 2])
 })
 
+test('an audit that is stopped among the sitemaps delists nothing and fixes nothing', async () => {
+  const { routes, run } = await changingSite(PATHS)
+  routes['/p0'] = noindex('/p0')
+  await run()
+  const stop = new AbortController()
+  const body = routes['/sitemap.xml']
+  routes['/sitemap.xml'] = (_, response) => {
+    stop.abort()
+    response.setHeader('content-type', 'application/xml').end(body)
+  }
+  const report = await run({ stopSignal: stop.signal })
+  expect([report.complete, report.urls.listed, report.baseline.delisted, fixedOf(report)]).toEqual([false, 0, 0, []])
+  expect(standingsOf(report)).toEqual(['page-noindex known 1'])
+})
+
 test('a baseline wins over the project, which still records the audit', async () => {
   const { routes, run, list } = await changingSite(PATHS)
   const baseline = await run()
