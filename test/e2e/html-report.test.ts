@@ -50,19 +50,19 @@ async function auditLiveShop() {
   return { ...(await runAudit(...args, '--baseline', join(folder, 'baseline.json'))), origin, requests }
 }
 
-/** The same with Search Console, many files, and URLs that were mended, delisted and lost. */
+/** The same with a project, Search Console, many files, and URLs that were mended, delisted and lost. */
 const eventful = once(async () => {
   const routes = {}
   const { origin } = await serveRoutes(routes)
   const folder = tempFolder(eventfulEvidence(origin))
-  const args = [origin, '--crawl', '--pages', 'all']
+  const args = [origin, '--crawl', '--pages', 'all', '--project', join(folder, 'shop.db')]
   Object.assign(routes, eventfulShop(origin, { isEarlier: true }))
-  await cli(['audit', ...args, '--output', join(folder, 'baseline.json')])
+  const { stdout: firstPage } = await cli(['audit', ...args, '--format', 'html'])
   for (const path in routes) delete routes[path]
   Object.assign(routes, eventfulShop(origin))
-  args.push('--logs', join(folder, 'access.log'), '--baseline', join(folder, 'baseline.json'))
+  args.push('--logs', join(folder, 'access.log'))
   for (const name of ['performance', 'indexing']) args.push('--search-console', join(folder, name))
-  return { ...(await runAudit(...args)), origin }
+  return { ...(await runAudit(...args)), origin, firstPage }
 })
 
 const rowsOf = (csv) => parse(csv, { columns: true, bom: true })
@@ -346,7 +346,7 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
       }
       // What is left of the page once the links are gone, and the parts that count other things than rows.
       const rest = document.querySelector('main').cloneNode(true)
-      const others = 'a, .explorer, .technical, .fix, .places, .fetches, .period, tbody th, .path, #scope'
+      const others = 'a, .explorer, .technical, .fix, .places, .fetches, #trend, .period, tbody th, .path, #scope'
       for (const each of rest.querySelectorAll(others)) each.remove()
       const words = rest.innerHTML.replace(/<[^>]*>/g, ' ').replace(/\/\S*/g, '')
       const loose = words.match(/(?<![\d.,-])[1-9][\d,]*(?![\d.,%-])(?: +[\w]+){0,2}/g)
@@ -360,8 +360,8 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
     expect([...filters].sort().join(' ')).toBe('change dates faults file finding funnel order reason section verdict')
     const otherUnits = /^\S+ +(?:clicks?|(?:more )?(?:files?|sections?)|days|lines|B|KiB|[A-Z]\w+ \d{4})\b/
     expect(loose.filter((words) => !otherUnits.test(words))).toEqual([
-      // The baseline's, which keeps no list of URLs, and the link that is gone.
-      ...['44 URLs listed', '3 faulty URLs', '1 URL'],
+      // The earlier audit's count, and the link that is gone.
+      ...['44 URLs listed', '1 URL'],
       // The lines of the two exports.
       ...['6 URLs shown', '3 listed', '2 URLs not', '2 listed'],
     ])
@@ -389,6 +389,21 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
     )
     expect(await search(page, '/products/8')).toContain("Server's answer 301, and 200 after forwarding")
     expect(await text(page, '.fetches')).toMatch(/\/old\/\* 50 [\d.]+% 50 wasted.*404 Missing or refused 50/)
+  })
+
+  test("a project's report has the delisted URLs and the trend, and its first calls nothing new", async () => {
+    const made = await eventful()
+    const page = await open(made)
+    await follow(page, '#changes', 'faulty')
+    expect((await shownUrls(page)).sort()).toEqual(['/guides/4', '/guides/5'])
+    expect(await search(page, '/guides/4')).toMatch(/^Delisted .*While listed Pages that show an error/)
+    await click(page, '#unlisted [href*=delisted]')
+    expect((await shownUrls(page)).sort()).toEqual(['/guides/4', '/guides/5', '/guides/6'])
+    expect((await texts(page, '#trend figcaption'))[1]).toMatch(/^Listed in a sitemap 41 down 3/)
+    await click(page, '#clear')
+    expect(sortedLines(await download(page, '#download'))).toEqual(sortedLines(made.record))
+    const first = await open({ path: join(tempFolder({ 'first.html': made.firstPage }), 'first.html') })
+    expect(await texts(first, '#changes, #trend, .tag.new, .change-menu')).toEqual([])
   })
 
   test('the address holds the view, for Back, a reload and a shared link', async () => {

@@ -35,7 +35,7 @@ export function eventfulShop(origin, { isEarlier = false } = {}) {
   return {
     ...routes,
     ...children,
-    '/': page('/', '', isEarlier ? [...links, '/typo'] : links),
+    '/': page('/', '', isEarlier ? [...links, '/typo', '/guides/6'] : links),
     [`${TOKYO}/raw`]: page('/raw'),
     '/products/8': { status: 301, headers: { location: '/products/9' } },
     '/moved': { status: 301, headers: { location: '/products/9' } },

@@ -77,6 +77,16 @@ test('the page names no flag, no option, no line and no local path', async () =>
   expect(shown).not.toContain(folder)
 })
 
+test('with a saved baseline, the fixed URLs are counted apart from the delisted ones, which are named', async () => {
+  const entries = (count, lastmod) => ({ 'sitemap.xml': urlset(some(count, lastmod)) })
+  const baseline = await audit(tempFolder(entries(5, '04/03/2025')), { site: SITE })
+  const page = new HtmlReport()
+  const report = await audit(tempFolder(entries(3)), { site: SITE, baseline, onUrl: page.add })
+  const text = page.render(report).replace(/(?:<[^>]*>| )+/g, ' ')
+  expect(text).toContain('3 faults fixed, 2 faulty URLs left the sitemap')
+  expect(text).toMatch(/Fixed [A-Za-z ]+ 3 URLs Delisted 2 faulty URLs left .* Which \/p3.html \/p4.html Findings/)
+})
+
 test('hints come off a text whole, and nothing else does', () => {
   const text = 'To be sure, read a.xml. To start with, pass it on.'
   const hints = [

@@ -180,8 +180,9 @@ export interface BaselineSummary {
   /** A project's first audit has nothing to compare with, so every fault is new. */
   isFirst?: true
   fixed: FixedFinding[]
-  /** With a project: how many URLs have left the sitemap since its last audit, and the first 20 of them. */
+  /** With a project: how many URLs have left the sitemap since its last audit. */
   delisted?: number
+  /** The first 20 of them. With a saved report alone: those of the faulty ones that it names. */
   delistedUrls?: string[]
   /** How many URLs, and how many sitemap files, had a fault and have left the sitemap. That is not counted as a fix. */
   faultyDelisted: number

@@ -8,23 +8,38 @@ import { counted } from '../view/phrase.ts'
 import type { UrlFilter } from '../view/url-filter.ts'
 import { dayOf } from './dates.ts'
 import { countsUrls, placeLink } from './findings.ts'
-import { type Content, html, type Markup, section } from './markup.ts'
+import { type Content, html, link, type Markup, pathText, section } from './markup.ts'
 import { countRows, type PackedRows } from './row-packer.ts'
 
-/** What is new, and what was fixed, since the baseline. */
+/** Where the table has all the URLs. */
+const MOST_EXAMPLES = 5
+
+/** What is new, fixed and delisted since the baseline. */
 export function changes(view: AuditView, rows: PackedRows): Content {
   const { baseline } = view
-  if (!baseline) return false
+  if (!baseline || baseline.isFirst) return false
   const added = view.findings.filter((finding) => finding.baseline !== 'known').map((each) => newItem(each, rows))
   const fixed = fixedByRule(baseline).map((each) => fixedItem(each, view, rows))
   const then = baseline.auditedAt ? `the audit of ${dayOf(baseline.auditedAt)}` : 'an earlier audit'
   const listed = baseline.listed === undefined ? '' : `, which found ${countOf(baseline.listed, 'URL')} listed`
   const body = html`<div class="pair">
     ${column('New', added, 'No new fault was found.')}${column('Fixed', fixed, 'No fault was seen to be fixed.')}
+  </div>${delisted(baseline, view)}`
+  return section('changes', 'Since the last audit', `Compared with ${then}${listed}.`, body)
+}
+
+function delisted(baseline: BaselineSummary, { site }: AuditView): Content {
+  const text = delistedText(baseline)
+  if (!text) return false
+  const examples = (baseline.delistedUrls ?? [])
+    .slice(0, baseline.isOfProject ? MOST_EXAMPLES : undefined)
+    .map((url) => html`<li>${link(url, pathText(url, site))}</li>`)
+  const isWhole = examples.length >= (baseline.delisted ?? baseline.faultyDelisted)
+  return html`<div class="card finding">
+    <h3>Delisted</h3>
+    <p>${text}. That is not counted as a fix.</p>
+    ${examples.length > 0 && html`<h4>${isWhole ? 'Which' : 'For example'}</h4><ul class="places">${examples}</ul>`}
   </div>`
-  const delisted = delistedText(baseline)
-  const lead = `Compared with ${then}${listed}.${delisted && ` ${delisted}, which is not counted as a fix.`}`
-  return section('changes', 'Since the last audit', lead, body)
 }
 
 function column(title: string, items: Markup[], none: string): Markup {

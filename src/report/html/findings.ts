@@ -23,21 +23,23 @@ export function findings(view: AuditView, rows: PackedRows, mostPlaces: number):
 function card(finding: FindingView, view: AuditView, rows: PackedRows, mostPlaces: number): Markup {
   const { rule, severity, basis, unit } = finding
   const { harm, todo } = finding.plain
+  const newPlaces = view.baseline?.isFirst ? undefined : finding.newPlaces
   const { kept } = countRows(rows, finding.filter)
   const saysNoMore = kept > 0 && unit !== 'file' && finding.places.every(({ detail }) => !detail)
   const most = Math.min(saysNoMore ? MOST_EXAMPLES : Number.POSITIVE_INFINITY, mostPlaces * (kept > 0 ? 1 : 4))
-  const shown = (finding.newPlaces ?? finding.places).slice(0, most)
+  const shown = (newPlaces ?? finding.places).slice(0, most)
   const positions = shown
     .filter(({ loc, line }) => loc === undefined && line !== undefined && unit !== 'file')
     .map(({ file, line }) => `${pathText(file, view.site)}:${line}`)
   return html`<article class="card finding" id="${finding.anchor}">
     <h3>${finding.title}</h3>
     <p class="labels">
-      <span class="pill ${severity}">${SEVERITY_NAMES[severity]}</span> <b>${extentOf(finding, rows)}</b> ${standing(finding, rows)}
+      <span class="pill ${severity}">${SEVERITY_NAMES[severity]}</span> <b>${extentOf(finding, rows)}</b> ${!view.baseline?.isFirst && standing(finding, rows)}
+      ${finding.notRechecked !== undefined && html`<span class="tag">${finding.notRechecked < finding.count ? 'Some were not' : 'Not'} checked again</span>`}
     </p>
     <p>${harm}</p>${stake(finding)}
     <p class="fix"><b>Fix</b> <span>${todo}</span></p>
-    ${places(shown, finding, view)}
+    ${places(shown, { ...finding, newPlaces }, view)}
     ${actions(finding, rows)}
     <p class="technical">
       <b>For the developer:</b> ${shorten(inLetters(finding.message), LONGEST_TEXT)} ${exactFix(finding)} ${positions.length > 0 && `See ${positions.join(', ')}. `}

@@ -39,6 +39,7 @@ export const COLUMN_NAMES: Partial<Record<keyof AuditRow, string>> &
   canonical: 'Preferred address',
   redirects: 'Forwarding steps',
   details: 'Details',
+  checkedAt: 'Page last read',
   inlinks: 'Links to it',
   linkedFrom: 'Linked from',
   depth: 'Clicks from the home page',

@@ -11,9 +11,10 @@ import { siteName, wholePage } from './document.ts'
 import { evidence, forClient } from './evidence.ts'
 import { files } from './files.ts'
 import { findings } from './findings.ts'
-import { html, Markup, section } from './markup.ts'
+import { type Content, html, Markup, section } from './markup.ts'
 import { MOST_ROWS, type PackedRows, RowPacker } from './row-packer.ts'
 import { summary } from './summary.ts'
+import { trendCharts } from './trend.ts'
 import { unlisted } from './unlisted.ts'
 import { rowData, urls } from './urls.ts'
 
@@ -82,12 +83,17 @@ function body(view: AuditView, rows: PackedRows, detail: (typeof DETAIL_LEVELS)[
       </nav>
     </header>
     <main>
-      ${summary(view, rows)}${changes(view, rows)}${findings(view, rows, detail.places)}${unlisted(rows)}${evidence(view)}
+      ${summary(view, rows)}${changes(view, rows)}${findings(view, rows, detail.places)}${trend(view)}${unlisted(rows)}${evidence(view)}
       ${hasRows && urls(view, rows)}${files(view, detail.files)}${dates(view)}${scope(view)}
     </main>
     <footer>
       Made with Mapwright, which predicts from documented rules what search engines do with a sitemap. Whether to show a page is each search engine's own choice.
     </footer>`
+}
+
+function trend({ project: { audits } = { audits: [] } }: AuditView): Content {
+  const lead = `The ${formatNumber(audits.length)} finished audits of this site.`
+  return audits.length > 1 && section('trend', 'Over time', lead, trendCharts(audits))
 }
 
 function scope(view: AuditView): Markup {

@@ -20,6 +20,8 @@ export interface RowsHead extends RowTables {
   readonly tree: Pick<AuditedFile, 'url' | 'parent'>[]
   readonly columns: (keyof AuditRow)[]
   readonly rules: Record<string, PlainWords>
+  /** False for a project's first audit, to which every fault is new. */
+  readonly marksNew: boolean
   /** How many rows to take from the blocks. */
   readonly kept: number
   /** Why a URL that has no row may be listed all the same. Empty when it cannot be. */

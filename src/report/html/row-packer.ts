@@ -6,7 +6,7 @@ import { traitsOf } from '../../rules/all-rules.ts'
 import type { AuditRow } from '../../sitemap/record/rows.ts'
 import type { UrlFilter } from '../view/url-filter.ts'
 import { type BlockRows, packBlock, ROWS_PER_BLOCK, type RowTables } from './row-blocks.ts'
-import { fits, type RowState } from './row-state.ts'
+import { fits, type RowState, STATE_COLUMNS } from './row-state.ts'
 
 /** What a browser can hold and search with ease. */
 export const MOST_ROWS = 1_000_000
@@ -88,9 +88,9 @@ export class RowPacker {
   }
 
   private count(row: AuditRow): { number: number; rank: number } {
-    const { verdict, rules, newRules, fixedRules, reached, missed, clicks = 0 } = row
+    const { verdict, rules, newRules, fixedRules, formerRules, reached, missed, clicks = 0 } = row
     const faults = rules && Faults.ofRules(rules)
-    const key = `${verdict} ${faults?.id ?? rules} ${newRules} ${fixedRules} ${reached} ${missed}`
+    const key = `${verdict} ${faults?.id ?? rules} ${newRules} ${fixedRules} ${formerRules} ${reached} ${missed}`
     let known = this.states.get(key)
     if (!known) {
       const state = stateOf(row, faults)
@@ -125,9 +125,9 @@ export function countRows({ counts }: PackedRows, filter: UrlFilter): RowCount {
 }
 
 function stateOf(row: AuditRow, faults: Faults | undefined): RowState {
-  const { verdict, rules, newRules, fixedRules, lostAt, reached, missed } = row
+  const { verdict, rules, fixedRules } = row
   return {
-    cells: { verdict, rules, newRules, fixedRules, lostAt, reached, missed },
+    cells: { ...Object.fromEntries(STATE_COLUMNS.map((column) => [column, row[column]])), verdict },
     touches: (faults?.touches ?? rules?.map((rule) => ({ rule })) ?? []).filter(concernsUrl),
     fixes: fixedRules?.filter((rule) => concernsUrl({ rule })) ?? [],
   }
@@ -141,8 +141,9 @@ function concernsUrl({ rule, effect }: RowState['touches'][number]): boolean {
 
 function rankOf(state: RowState): number {
   const { cells, touches, fixes } = state
+  const hasChanged = fixes.length > 0 || cells.verdict === 'delisted'
   const isWorst = ['dropped', 'at-risk'].map((verdict) => cells.verdict === verdict)
-  return [...isWorst, fits(state, { faults: 'to-fix' }), touches.length > 0, fixes.length > 0, true].indexOf(true)
+  return [...isWorst, fits(state, { faults: 'to-fix' }), touches.length > 0, hasChanged, true].indexOf(true)
 }
 
 function emptyBlock(): RankBuffer['open'] {

@@ -6,7 +6,16 @@ import { type AuditRow, LISTED_VERDICTS } from '../../sitemap/record/rows.ts'
 import type { Standing, UrlFilter } from '../view/url-filter.ts'
 
 /** The columns in which many rows are alike. */
-export const STATE_COLUMNS = ['verdict', 'rules', 'newRules', 'fixedRules', 'lostAt', 'reached', 'missed'] as const
+export const STATE_COLUMNS = [
+  'verdict',
+  'rules',
+  'newRules',
+  'fixedRules',
+  'formerRules',
+  'lostAt',
+  'reached',
+  'missed',
+] as const
 
 /** What many rows have in common. */
 export interface RowState {
@@ -32,6 +41,7 @@ export function isListed({ cells }: RowState): boolean {
 
 function hasFault(state: RowState, { finding = '', faults, change }: UrlFilter): boolean {
   const [rule, severity] = finding.split(' ')
+  if (change === 'left-faulty') return state.cells.formerRules?.some((former) => !rule || former === rule) === true
   if (change === 'fixed' || severity === 'fixed') return state.fixes.some((fixed) => !rule || fixed === rule)
   if (!(rule || faults || change)) return true
   return state.touches.some(

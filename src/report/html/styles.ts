@@ -24,7 +24,7 @@ body {
   -webkit-print-color-adjust: exact; print-color-adjust: exact;
 }
 a:where([href]) { color: var(--accent); text-underline-offset: .2em }
-a.count { color: inherit; text-decoration-color: var(--accent); text-decoration-thickness: 1px; overflow-wrap: normal }
+a.count { color: inherit; text-decoration-color: var(--accent); text-decoration-thickness: 1px; white-space: nowrap }
 a.count[href]:hover { color: var(--accent) }
 h2 .count { text-decoration-color: var(--neutral) }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; border-radius: 4px }
@@ -218,7 +218,7 @@ input { height: 2.75rem; padding: 0 .75rem; font-size: 1rem }
 .answer ul, .facts ul { display: grid; gap: .375rem; margin-top: .5rem; padding-left: 1.125rem }
 .facts dl { columns: 25rem; margin-top: .75rem }
 .facts dl div { display: grid; grid-template-columns: 9.5rem minmax(0, 1fr); column-gap: .5rem; align-items: baseline; min-height: 1.5rem; break-inside: avoid }
-.facts dd a { display: inline-block; min-width: 1.5rem; min-height: 1.5rem }
+.facts dd a { display: block; width: fit-content; min-width: 1.5rem; min-height: 1.5rem }
 .facts dt { color: var(--muted) }
 
 .tree { padding-block: .5rem; font-size: .875rem }
@@ -258,6 +258,7 @@ input { height: 2.75rem; padding: 0 .75rem; font-size: 1rem }
 @media screen and (max-width: 54rem) {
   header, .halves, .pair { grid-template-columns: minmax(0, 1fr) }
   nav { justify-content: start }
+  .fetches .bars { gap: .75rem }
   .bars li { grid-template-columns: 1fr auto }
   .bars .bar, .bars small { grid-column: span 2 }
 }
@@ -275,6 +276,7 @@ input { height: 2.75rem; padding: 0 .75rem; font-size: 1rem }
   .fix { display: block }
   select { font-size: 1rem }
   #filter label { flex-basis: 7.5rem }
+  #filter label:has(:checked:not([value=""])) { flex-basis: 100% }
   #range { width: 100% }
   .numbers { max-height: none }
   .numbers :is(table, thead, tbody) { display: block }

@@ -4,7 +4,7 @@ import { EVIDENCE_COLUMNS } from '../../check/evidence/evidence.ts'
 import { sum } from '../../model/sum.ts'
 import { countOf, formatNumber } from '../../model/text.ts'
 import { traitsOf } from '../../rules/all-rules.ts'
-import { AUDIT_COLUMNS, BASELINE_COLUMNS, UNLISTED_VERDICTS } from '../../sitemap/record/rows.ts'
+import { AUDIT_COLUMNS, BASELINE_COLUMNS, PROJECT_COLUMNS, UNLISTED_VERDICTS } from '../../sitemap/record/rows.ts'
 import type { AuditView } from '../view/audit.ts'
 import { counted } from '../view/phrase.ts'
 import { LISTED, type UrlFilter } from '../view/url-filter.ts'
@@ -16,6 +16,7 @@ import { compressed, countRows, type PackedRows } from './row-packer.ts'
 
 const ORDERS = { clicks: 'Most clicks', impressions: 'Most shown', crawls: 'Most Google visits', inlinks: 'Most links' }
 
+const CHANGES = { new: 'New faults', fixed: 'Fixed', 'left-faulty': 'Delisted with a fault' }
 const STANDINGS = ['reached', 'missed', 'lost', 'unknown'] as const
 
 type Choice = [value: string, name: string]
@@ -81,7 +82,7 @@ function menus(view: AuditView, rows: PackedRows): Content {
     counting('finding', 'Finding', [...findings, ...fixed]),
     menu('file', 'Sitemap file', []),
     menu('section', 'Section', []),
-    counting('change', 'Change', Object.entries({ new: 'New faults', fixed: 'Fixed' })),
+    counting('change', 'Change', view.changesText ? Object.entries(CHANGES) : []),
     counting('funnel', 'Funnel', standings),
     menu('faults', 'Faults', []),
     menu('dates', 'Last changed', []),
@@ -109,7 +110,9 @@ function cutText(rows: PackedRows): string | false {
 /** The rows, as elements that no browser runs or shows. */
 export function rowData(view: AuditView, rows: PackedRows): Content {
   const { states, files, blocks } = rows
-  const rules = states.flatMap(({ cells: { rules = [], fixedRules = [] } }) => [...rules, ...fixedRules])
+  const rules = states.flatMap(({ cells }) =>
+    [cells.rules, cells.fixedRules, cells.formerRules].flatMap((ids) => ids ?? []),
+  )
   const keptListed = countRows(rows, LISTED).kept
   const doubts = [
     view.notChecked.includes(NOT_ALL_READ) && 'It may be in a sitemap file that was not read, or not to its end.',
@@ -122,8 +125,14 @@ export function rowData(view: AuditView, rows: PackedRows): Content {
     states,
     files,
     tree: view.files.map(({ url, parent }) => ({ url, parent })),
-    columns: [...AUDIT_COLUMNS, ...evidence, ...(view.baseline ? BASELINE_COLUMNS : [])],
+    columns: [
+      ...AUDIT_COLUMNS,
+      ...evidence,
+      ...(view.baseline ? BASELINE_COLUMNS : []),
+      ...(view.project ? PROJECT_COLUMNS : []),
+    ],
     rules: Object.fromEntries(rules.map((rule) => [rule, traitsOf(rule).plain])),
+    marksNew: !view.baseline?.isFirst,
     kept: countRows(rows, {}).kept,
     doubt: doubts.length > 0 ? `It is not listed in what this report holds. ${doubts.join(' ')}` : '',
   }

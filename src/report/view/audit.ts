@@ -4,7 +4,7 @@ import { countOf, formatNumber, shorten } from '../../model/text.ts'
 import { traitsOf } from '../../rules/all-rules.ts'
 import { baselineName, type FindingView, findingView } from './finding.ts'
 import { funnelLines } from './funnel.ts'
-import { capitalized, counted, joined, type Phrase, phrase, type Words } from './phrase.ts'
+import { capitalized, counted, joined, labelled, type Phrase, phrase, type Words } from './phrase.ts'
 import { LISTED, ofFinding } from './url-filter.ts'
 
 const MOST_SECTIONS = 5
@@ -42,7 +42,7 @@ export interface AuditView extends AuditReport {
   readonly fixedLines: string[]
   /** What the changes are set against: `the baseline`, or `the last audit`. */
   readonly since: string
-  /** With a project: the first URLs that have left the sitemap. */
+  /** The first URLs that have left the sitemap. */
   readonly delistedLines: string[]
   readonly funnelLines: Words[]
 }
@@ -93,7 +93,8 @@ function fixedLines({ baseline }: AuditReport): string[] {
 }
 
 function delistedLines({ baseline }: AuditReport): string[] {
-  const { delisted = 0, delistedUrls = [] } = baseline ?? {}
+  if (!baseline?.delistedUrls) return []
+  const { faultyDelisted, delisted = faultyDelisted, delistedUrls } = baseline
   const named = delistedUrls.slice(0, MOST_DELISTED).map((url) => shorten(url))
   return delisted > named.length ? [...named, `and ${formatNumber(delisted - named.length)} more`] : named
 }
@@ -108,15 +109,26 @@ function changesText({ baseline, findings }: AuditReport): string | undefined {
 }
 
 /** `20 faulty URLs left the sitemap`, or nothing. */
-export function delistedText({ delisted = 0, faultyDelisted, faultyFilesDelisted }: BaselineSummary): string {
-  const faulty = faultyDelisted > 0 ? ` (${formatNumber(faultyDelisted)} faulty)` : ''
-  const parts = [
+export function delistedText({
+  delisted = 0,
+  faultyDelisted,
+  faultyFilesDelisted,
+  isOfProject,
+}: BaselineSummary): Words {
+  // Only a project keeps the URLs, and so gives them rows.
+  const faulty = (label: string): Words =>
+    isOfProject
+      ? labelled(faultyDelisted, { change: 'left-faulty' }, label)
+      : `${formatNumber(faultyDelisted)} ${label}`
+  const urls =
     delisted > faultyDelisted
-      ? countOf(delisted, 'URL') + faulty
-      : faultyDelisted > 0 && countOf(faultyDelisted, 'faulty URL'),
-    faultyFilesDelisted > 0 && countOf(faultyFilesDelisted, 'faulty file'),
-  ].filter(Boolean)
-  return parts.length > 0 ? `${parts.join(' and ')} left the sitemap` : ''
+      ? joined(
+          [counted(delisted, { verdict: 'delisted' }, 'URL'), faultyDelisted > 0 && phrase`(${faulty('faulty')})`],
+          ' ',
+        )
+      : faultyDelisted > 0 && faulty(faultyDelisted === 1 ? 'faulty URL' : 'faulty URLs')
+  const files = faultyFilesDelisted > 0 && countOf(faultyFilesDelisted, 'faulty file')
+  return urls || files ? phrase`${joined([urls, files], ' and ')} left the sitemap` : ''
 }
 
 function faultsText({ findings }: AuditReport): string {

@@ -37,8 +37,8 @@ export function counted(count: number, filter: UrlFilter, noun?: string): Phrase
 }
 
 /** `12 at risk`. A number with its words is easier to hit than a digit. */
-export function labelled(count: number, filter: UrlFilter, label: string): UrlCount {
-  return new UrlCount(`${formatNumber(count)} ${label}`, filter)
+export function labelled(count: number, filter: UrlFilter, label: string): Phrase {
+  return new Phrase([new UrlCount(`${formatNumber(count)} ${label}`, filter)])
 }
 
 export function capitalized({ parts }: Phrase): Phrase {

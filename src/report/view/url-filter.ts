@@ -12,7 +12,7 @@ export interface UrlFilter {
   /** A file's URL, or positions among the report's files, as `0-4,7`. An index stands for the files below it. */
   file?: string
   section?: string
-  /** `new` or `fixed`. */
+  /** `new`, `fixed`, or `left-faulty` for a delisted URL that had a fault. */
   change?: string
   /** A step, a blank, and how the URL stands there: see `Standing`. */
   funnel?: string

@@ -26,7 +26,11 @@ export interface Changes {
 
 export function changesSince(comparison: Comparison, now: CheckedSite, options: AuditOptions): Changes {
   const { baseline } = comparison
-  const { fixed, fixedKeys, faultyDelisted, faultyFilesDelisted } = goneFaults(comparison, now, options.rules ?? {})
+  const { fixed, fixedKeys, faultyDelisted, faultyFilesDelisted, delistedUrls } = goneFaults(
+    comparison,
+    now,
+    options.rules ?? {},
+  )
   const guard = guardFindings(comparison, now, options).map(
     (finding): AuditFinding => ({ ...finding, urlsAtStake: 0, baseline: 'new' }),
   )
@@ -38,6 +42,7 @@ export function changesSince(comparison: Comparison, now: CheckedSite, options: 
       listed: baseline.urls?.listed,
       fixed,
       faultyDelisted,
+      ...(delistedUrls.length > 0 && { delistedUrls }),
       faultyFilesDelisted,
     },
     mark: rowMarker(comparison, fixedKeys),

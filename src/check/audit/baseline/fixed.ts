@@ -20,6 +20,8 @@ export interface GoneFaults {
   /** How many URLs, and how many files, had a fault and have left the sitemap. */
   readonly faultyDelisted: number
   readonly faultyFilesDelisted: number
+  /** The first of those URLs, as far as the baseline names them. */
+  readonly delistedUrls: string[]
 }
 
 /** `replaced`: it is gone, and a new fault that is as bad stands in its place. */
@@ -32,6 +34,7 @@ export function goneFaults(comparison: Comparison, site: CheckedSite, settings: 
   const fixedKeys = new Map<string, Keys>()
   const open: OldFaults[] = []
   const delisted = { 'url-delisted': new Set<number>(), 'file-delisted': new Set<number>() }
+  const delistedUrls = new Set<string>()
   function addFixed({ rule, severity, unit = 'URL' }: Finding, count: number, places: Place[]): void {
     const name = nameOf({ rule, severity })
     const before = fixed.get(name) ?? { count: 0, places: [] }
@@ -49,12 +52,14 @@ export function goneFaults(comparison: Comparison, site: CheckedSite, settings: 
       if (fate === 'open') open.push(faults)
       continue
     }
-    const keys = { fixed: new Keys(), open: new Keys() }
+    const keys = { fixed: new Keys(), open: new Keys(), delisted: new Keys() }
     for (const key of faults.gone()) {
       const fate = fateOf(old, key)
       if (fate === 'fixed' || fate === 'open') keys[fate].push(key)
       else if (fate !== 'replaced') delisted[fate].add(key)
+      if (fate === 'url-delisted') keys.delisted.push(key)
     }
+    if (keys.delisted.size > 0) for (const { loc } of old.placesOf(keys.delisted)) if (loc) delistedUrls.add(loc)
     if (keys.open.size > 0) open.push(new OldFaults(old, keys.open))
     if (keys.fixed.size === 0) continue
     addFixed(finding, keys.fixed.size, old.placesOf(keys.fixed))
@@ -68,6 +73,7 @@ export function goneFaults(comparison: Comparison, site: CheckedSite, settings: 
     open,
     faultyDelisted: delisted['url-delisted'].size,
     faultyFilesDelisted: delisted['file-delisted'].size,
+    delistedUrls: [...delistedUrls].slice(0, MOST_FIXED_PLACES),
   }
 }
 

@@ -4,11 +4,11 @@ import { addressOf } from '../address.ts'
 import { COLUMN_NAMES, VERDICTS } from '../labels.ts'
 import { inLetters } from '../letters.ts'
 import { type Content, html, link, type Markup, pathText, spoken, urlText } from '../markup.ts'
+import type { RowsHead } from '../row-blocks.ts'
 import type { RowState } from '../row-state.ts'
 import type { Rows } from './rows.ts'
 
 const EVIDENCE_IN_TABLE = ['inlinks', 'crawls', 'indexed', 'clicks']
-const FIXED_TAG = html`<span class="tag fixed">Fixed</span> `
 
 export function verdictPill(verdict: UrlVerdict): Markup {
   return html`<span class="pill ${verdict}">${VERDICTS[verdict].name}</span>`
@@ -44,13 +44,13 @@ export function table(ids: Uint32Array, rows: Rows): Markup {
 
 function titles(row: AuditRow, state: RowState, { head }: Rows): Content {
   const { byRule, remark } = detailsOf(row)
-  const line = (rule: string, tag: Content): Markup => {
+  const faults = rulesOf(state).map((rule) => {
     const { title } = head.rules[rule] ?? {}
-    return html`<div>${tag}${title}${detail(byRule.get(rule), title, 200)}</div>`
-  }
+    return html`<div>${newTag(state, rule, head)}${title}${detail(byRule.get(rule), title, 200)}</div>`
+  })
   return [
-    rulesOf(state).map((rule) => line(rule, newTag(state, rule))),
-    state.fixes.map((rule) => line(rule, FIXED_TAG)),
+    faults,
+    pastFaults(state, head).map((fault) => html`<div>${fault}</div>`),
     row.verdict !== 'unchecked' && detail(remark, '', 200),
   ]
 }
@@ -65,14 +65,13 @@ export function rowFacts(id: number, rows: Rows): Markup {
   const reasons = own.map((rule) => {
     const { title, harm, todo } = rules[rule] ?? {}
     return html`<li>
-      ${newTag(state, rule)}<a href="#${rule}">${title}</a>. ${harm} <b>Fix:</b> ${todo}${detail(byRule.get(rule), title, 1000)}
+      ${newTag(state, rule, rows.head)}<a href="#${rule}">${title}</a>. ${harm} <b>Fix:</b> ${todo}${detail(byRule.get(rule), title, 1000)}
     </li>`
   })
   const ofFiles = (row.rules ?? [])
     .filter((rule) => !own.includes(rule))
     .map((rule) => html`<li>Of its file, and harmless to the URL: <a href="#${rule}">${rules[rule]?.title}</a></li>`)
-  const fixed = state.fixes.map((rule) => html`<li>${FIXED_TAG}${rules[rule]?.title}</li>`)
-  const items = [...reasons, ...fixed, ...ofFiles]
+  const items = [...reasons, ...pastFaults(state, rows.head).map((fault) => html`<li>${fault}</li>`), ...ofFiles]
   const rest = { ...row, details: remark }
   const fact = (name: string | undefined, value: Content): Content =>
     name && value && html`<div><dt>${name}</dt><dd>${value}</dd></div>`
@@ -88,6 +87,13 @@ export function rowFacts(id: number, rows: Rows): Markup {
       ${columns.map((column) => fact(COLUMN_NAMES[column], cellText(rest, column)))}
     </dl>
   </div>`
+}
+
+function pastFaults({ fixes, cells: { formerRules = [] } }: RowState, { rules }: RowsHead): Markup[] {
+  return [
+    ...fixes.map((rule) => html`<span class="tag fixed">Fixed</span> ${rules[rule]?.title}`),
+    ...formerRules.map((rule) => html`<span class="tag">While listed</span> ${rules[rule]?.title}`),
+  ]
 }
 
 /** The column has `rule: detail` for each rule, and may end with a remark, such as why the URL was not checked. */
@@ -112,8 +118,8 @@ function rulesOf({ touches, cells: { verdict } }: RowState): string[] {
   return [...new Set([...touches.filter(({ effect }) => effect === verdict), ...touches].map(({ rule }) => rule))]
 }
 
-function newTag({ cells: { newRules } }: RowState, rule: string): Content {
-  return newRules?.includes(rule) && html`<span class="tag new">New</span> `
+function newTag({ cells: { newRules } }: RowState, rule: string, { marksNew }: RowsHead): Content {
+  return marksNew && newRules?.includes(rule) && html`<span class="tag new">New</span> `
 }
 
 function cellText(row: AuditRow, column: keyof AuditRow): string {
