@@ -1,5 +1,6 @@
 import { isTransient } from '../model/delivery.ts'
 import { USER_AGENT } from '../model/package.ts'
+import { shorten } from '../model/text.ts'
 import { type ParsedUrl, parseUrl } from '../model/url.ts'
 import type { Robots } from '../sitemap/formats/robots.ts'
 import type { RobotsFile } from './robots-files.ts'
@@ -58,6 +59,12 @@ export class CrawlPolicy {
 
   blocksGooglebot(url: Pick<ParsedUrl, 'href' | 'origin'> & Partial<ParsedUrl>): boolean {
     return this.origins.get(url.origin)?.rules?.isAllowed(url.href, url.isPlain) === false
+  }
+
+  /** For a URL that Googlebot may not fetch: `robots.txt:2 has "Disallow: /search/"`. */
+  whyBlocked({ href, origin }: ParsedUrl): string | undefined {
+    const deciding = this.origins.get(origin)?.rules?.decidingRule(href)
+    return deciding && `robots.txt:${deciding.line} has "Disallow: ${shorten(deciding.written)}"`
   }
 
   blocks(agent: string, href: string): boolean {

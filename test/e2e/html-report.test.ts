@@ -194,6 +194,7 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
     for (let turns = 0; turns < 4; turns++) await click(page, '#pager [data-turn="1"]')
     expect([await text(page, '#range'), (await shownUrls(page)).at(-1)]).toEqual(['601 to 647 of 647', '/guides/646'])
     const expected = rowsOf(made.record).filter(({ rules }) => rules === 'loc-blocked')
+    expect(expected[9].details).toBe('loc-blocked: robots.txt:2 has "Disallow: /search/"')
     expect(rowsOf(await download(page, '#loc-blocked [data-save]'))).toEqual(expected)
   })
 
@@ -361,7 +362,7 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
     const otherUnits = /^\S+ +(?:clicks?|(?:more )?(?:files?|sections?)|days|lines|B|KiB|[A-Z]\w+ \d{4})\b/
     expect(loose.filter((words) => !otherUnits.test(words))).toEqual([
       // The earlier audit's count, and the link that is gone.
-      ...['44 URLs listed', '1 URL'],
+      ...['44 URLs listed', '1 whose old'],
       // The lines of the two exports.
       ...['6 URLs shown', '3 listed', '2 URLs not', '2 listed'],
     ])
@@ -383,9 +384,9 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
     expect((await shownUrls(page)).sort()).toEqual(['/guides/0', '/guides/1'])
     await choose(page, 'finding', 'page-broken error')
     expect(await shownUrls(page)).toEqual(['/guides/2', '/guides/3'])
-    expect(await text(page, '#summary .lead')).toContain('3 faults fixed')
+    expect(await text(page, '#summary .lead')).toContain('4 faults fixed')
     expect((await texts(page, '#changes .card'))[1]).toBe(
-      'Fixed Pages that show an error 2 URLs Links that lead to no page 1 URL: /typo',
+      'Fixed Pages that show an error 2 URLs Links that lead to no page 1 URL, and 1 whose old address is no longer in use',
     )
     expect(await search(page, '/products/8')).toContain("Server's answer 301, and 200 after forwarding")
     expect(await text(page, '.fetches')).toMatch(/\/old\/\* 50 [\d.]+% 50 wasted.*404 Missing or refused 50/)

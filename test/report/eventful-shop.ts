@@ -11,8 +11,9 @@ const NOINDEX = '<meta name="robots" content="noindex">'
 const TOKYO = encodeURI('/東京')
 
 /**
- * Earlier, guides 0 to 5 were broken, and the home page linked to `/typo`. Now guides 0 and 1 are mended, 2 and 3 are
- * still broken, and 4 and 5 have left the sitemap, as has the sound guide 6. Products 0 to 3 have come to say noindex.
+ * Earlier, guides 0 to 5 were broken, and the home page linked to `/typo` and `/moved`, which gave no page.
+ * Now the first link is gone and the second redirects. Of the guides, 0 and 1 are mended, 2 and 3 are still broken,
+ * and 4 and 5 have left the sitemap, as has the sound guide 6. Products 0 to 3 have come to say noindex.
  */
 export function eventfulShop(origin, { isEarlier = false } = {}) {
   const products = numbered('products', 0, 20)
@@ -38,7 +39,7 @@ export function eventfulShop(origin, { isEarlier = false } = {}) {
     '/': page('/', '', isEarlier ? [...links, '/typo', '/guides/6'] : links),
     [`${TOKYO}/raw`]: page('/raw'),
     '/products/8': { status: 301, headers: { location: '/products/9' } },
-    '/moved': { status: 301, headers: { location: '/products/9' } },
+    '/moved': { status: isEarlier ? 404 : 301, headers: { location: '/products/9' } },
     '/robots.txt': `Sitemap: ${origin}/sitemap.xml\n`,
     '/sitemap.xml': index(Object.keys(children).map((name, number) => [origin + name, number < 6 && '2025-10-01'])),
   }
