@@ -67,24 +67,33 @@ function overTime({ from, to, days, perDay, crawlers }: LogSummary): Content {
 function whereTheyWent({ statuses, patterns }: LogSummary): Content {
   const total = sum(Object.values(statuses))
   if (total === 0) return false
-  const item = (name: Content, count: number, wasted: number, remark?: Content): Markup => html`<li>
+  const item = (name: Content, count: number, parts: Record<string, number>, remark?: Content): Markup => html`<li>
     <span>${name}</span> <b>${formatNumber(count)}</b>
-    <span class="bar">${segments({ reached: count - wasted, lost: wasted, missed: total - count })}</span>
+    <span class="bar">${segments({ ...parts, missed: total - count })}</span>
     <small><span>${percentOf(count, total)}</span> ${remark}</small>
   </li>`
   const byAnswer = Object.entries(statuses).map(([status, count]) => {
     const name = status === NOT_MODIFIED ? 'Not changed' : ANSWERS[status.charAt(0)]
-    return item(html`<code>${status}</code> ${name}`, count, status === NOT_MODIFIED || status < '300' ? 0 : count)
+    return item(
+      html`<code>${status}</code> ${name}`,
+      count,
+      status === NOT_MODIFIED || status < '300' ? { reached: count } : { lost: count },
+    )
   })
   const shown = patterns.slice(0, MOST_PATTERNS)
   const byPattern = shown.map(({ pattern, fetches, wasted }) =>
-    item(urlText(pattern), fetches, wasted, wasted > 0 && html`<b class="warning">${formatNumber(wasted)} wasted</b>`),
+    item(
+      urlText(pattern),
+      fetches,
+      { reached: fetches - wasted, lost: wasted },
+      wasted > 0 && html`<b class="warning">${formatNumber(wasted)} wasted</b>`,
+    ),
   )
   const rest = total - sum(shown.map(({ fetches }) => fetches))
   return html`<div class="card fetches">
     <h3>Where Googlebot's ${countOf(total, 'fetch', 'fetches')} went</h3>
     <p class="aside">A fetch is wasted when it gets an error, is forwarded, or asks for an unlisted address with a query.</p>
-    <h4>By address</h4><ul class="bars">${byPattern}${rest > 0 && item('Elsewhere', rest, 0)}</ul>
+    <h4>By address</h4><ul class="bars">${byPattern}${rest > 0 && item('Elsewhere', rest, { unknown: rest })}</ul>
     <h4>By the server's answer</h4><ul class="bars">${byAnswer}</ul>
   </div>`
 }

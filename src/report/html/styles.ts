@@ -127,7 +127,7 @@ i.unknown { background: repeating-linear-gradient(135deg, var(--neutral) 0 1px, 
 .pair small { display: block; color: var(--muted) }
 .pair a { display: inline-block; min-height: 1.5rem }
 
-.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 13rem), 1fr)); gap: 1.25rem 2rem; list-style: none }
+.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 12rem), 1fr)); gap: 1.25rem 2rem; list-style: none }
 .tiles p { margin-block: .375rem .125rem; font-size: .875rem }
 .tiles b { font-size: 1.1875rem }
 .tiles small { display: block; color: var(--muted) }
