@@ -12,6 +12,8 @@ export class Markup {
 export type Content = Markup | Phrase | UrlCount | string | number | false | undefined | readonly Content[]
 
 const LONGEST_LINK = 1000
+/** On a phone, this many numbers fit in a line under their name. A wider table scrolls. */
+const MOST_STACKED = 5
 
 /** A template in which every value is text, unless it is markup itself. Line breaks and their indents are dropped. */
 export function html(parts: TemplateStringsArray, ...values: Content[]): Markup {
@@ -66,7 +68,7 @@ export function segments(counts: Record<string, number>): Content {
 export function numbers([first, ...headings]: string[], rows: Content[][]): Markup {
   const line = ([name, ...cells]: Content[]): Markup =>
     html`<tr><th scope="row">${name}</th>${cells.map((cell) => html`<td class="number">${cell}</td>`)}</tr>`
-  return html`<div class="numbers" role="group" aria-label="Numbers by ${first}" tabindex="0"><table>
+  return html`<div class="numbers ${headings.length <= MOST_STACKED && 'stacks'}" role="group" aria-label="Numbers by ${first}" tabindex="0"><table>
     <thead><tr><th scope="col">${first}</th>${headings.map((name) => html`<th scope="col" class="number">${name}</th>`)}</tr></thead>
     <tbody>${rows.map(line)}</tbody>
   </table></div>`

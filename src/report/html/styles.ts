@@ -278,11 +278,11 @@ input { height: 2.75rem; padding: 0 .75rem; font-size: 1rem }
   #filter label { flex-basis: 7.5rem }
   #filter label:has(:checked:not([value=""])) { flex-basis: 100% }
   #range { width: 100% }
-  .numbers { max-height: none }
-  .numbers :is(table, thead, tbody) { display: block }
-  .numbers tr { display: flex; flex-wrap: wrap; padding: .25rem 0; border-top: 1px solid var(--line) }
-  .numbers tr > * { flex: 1 0 3.25rem; padding: 0; border: 0; font-size: .75rem }
-  .numbers tr > :first-child { flex-basis: 100%; font-weight: 600 }
+  .stacks { max-height: none }
+  .stacks :is(table, thead, tbody) { display: block }
+  .stacks tr { display: flex; flex-wrap: wrap; padding: .25rem 0; border-top: 1px solid var(--line) }
+  .stacks tr > * { flex: 1 0 3.25rem; padding: 0; border: 0; font-size: .75rem }
+  .stacks tr > :first-child { flex-basis: 100%; font-weight: 600 }
   #pager label { margin-right: auto }
   #table thead, #table td:empty { display: none }
   #table :is(table, tbody) { display: block; margin-top: .5rem }
