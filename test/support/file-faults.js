@@ -9,15 +9,19 @@ const OPERATIONS = [
 
 /**
  * Calls `fault` in place of the nth file operation under `folder`, or with `nth` 'change', before each one that can
- * change what is published. Gives a function that undoes it and counts them.
+ * change what is published, or with 'each', before each. `more` names further operations. Gives a function that undoes
+ * it and counts them.
  */
-export function faultAtOperation(nth, folder, fault) {
+export function faultAtOperation(nth, folder, fault, more = []) {
   const handles = new Set()
   let count = 0
-  const originals = OPERATIONS.flatMap(([owner, names]) => names.map((name) => [owner, name, owner[name]]))
+  const originals = [...OPERATIONS, [fs, more]].flatMap(([owner, names]) =>
+    names.map((name) => [owner, name, owner[name]]),
+  )
   for (const [owner, name, original] of originals) {
     owner[name] = (target, ...rest) => {
       const isOurs = handles.has(target) || String(target).startsWith(folder)
+      if (isOurs && nth === 'each') fault(name)
       if (isOurs && nth === 'change' && ['renameSync', 'rmSync'].includes(name)) fault(name)
       if (isOurs && ++count === nth) {
         // A full disk, like a kill, may strike in the middle of a write.

@@ -3,7 +3,7 @@ import { DAY_MS, formatMoment } from '../../model/date.ts'
 import { anyOf } from '../../model/deadline.ts'
 import { UsageError } from '../../model/errors.ts'
 import { VERSION } from '../../model/package.ts'
-import type { Site } from '../../model/site.ts'
+import { isSameSite, type Site } from '../../model/site.ts'
 import type { Target } from '../../site/targets/target.ts'
 import type { AuditOptions } from '../audit/options.ts'
 import { Database, isDamage } from '../database/sqlite.ts'
@@ -139,10 +139,12 @@ function hasSameAudits(copy: StoredProject, name: string): boolean {
 function refuseOtherSite(project: StoredProject, site: Site, name: string): void {
   const { url } = project.site
   if (url === site.url) return
-  throw new UsageError(
-    `${name} is the project of ${url}, and this audit is of ${site.url}. Give each site its own project.`,
-    {
-      hints: [{ option: 'site', value: url, purpose: 'read the target as a copy of that site' }],
-    },
-  )
+  const problem = `${name} is the project of ${url}, and this audit is of ${site.url}.`
+  // A site that is down no longer redirects from its other address.
+  if (isSameSite(new URL(url), new URL(site.url)) && project.site.basePath === site.basePath) {
+    throw new UsageError(`${problem} Give ${url} as the target. If the site has moved, start a new project.`)
+  }
+  throw new UsageError(`${problem} Give each site its own project.`, {
+    hints: [{ option: 'site', value: url, purpose: 'read the target as a copy of that site' }],
+  })
 }

@@ -35,7 +35,6 @@ export interface RunningAudit {
   readonly id: number
   /** When its first run began. A resume keeps it. */
   readonly startedAt: number
-  readonly isResumed: boolean
 }
 
 /** What an audit's copy knows of itself. */
@@ -73,7 +72,7 @@ export class Project extends StoredProject {
   ) {
     super({ file: files.copy, explain: files.explain })
     const sql = 'SELECT id, started_at AS startedAt FROM audits ORDER BY id DESC LIMIT 1'
-    this.audit = { ...(this.row(sql) as RunningAudit), isResumed: start === 'resume' }
+    this.audit = this.row(sql) as RunningAudit
     this.isInOldCopy = start === 'restart'
     this.keepsCopy = start !== 'new'
   }
@@ -156,12 +155,16 @@ export class Project extends StoredProject {
     } catch {
       // The disk is full, or the lock is lost. The last commit stands.
     }
-    // After a takeover the files are another audit's, and even closing would write to them.
-    if (files.lock.isHeld) {
+    try {
+      // After a takeover the files are another audit's, and even closing would write to them.
+      if (!files.lock.isHeld) return
       super.close()
       files.sweep({ keepsCopy: this.keepsCopy })
+    } catch {
+      // Windows may hold a file for a while. The next audit sweeps again.
+    } finally {
+      await files.lock.release()
     }
-    await files.lock.release()
   }
 }
 
