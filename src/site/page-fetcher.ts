@@ -118,8 +118,11 @@ export class PageFetcher {
     const ahead = { atOnce: folder ? PAGES_AT_ONCE : this.options.atOnce, signal: anyOf(signal, stop) }
     const work = (item: Item, ofWork: AbortSignal): Promise<FetchedPage | undefined> =>
       unlessStopped(read(item, ofWork), this.target)
+    let leftOut = 0
     for await (const [item, fetched] of workAhead(items, work, ahead)) {
       if (fetched) yield [item, fetched]
+      // Past those that were under way, only a page that was read before could still come.
+      else if (++leftOut > ahead.atOnce && !this.options.known && !this.options.store) return
       // Files and stored pages are read without waiting, which would keep timers and signals from being heard.
       if (++this.pagesGiven % 256 === 0) await setImmediate()
     }

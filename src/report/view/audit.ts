@@ -73,7 +73,7 @@ export function auditView(report: AuditReport): AuditView {
     pagesText:
       pages.checked === 0
         ? 'No pages checked'
-        : `${countOf(pages.checked, 'page')} ${pages.isSample ? 'sampled' : 'checked'}`,
+        : `${countOf(pages.checked, 'page')} ${pages.isSample && !report.stopped ? 'sampled' : 'checked'}`,
     unreadFiles,
     caution: cautions.filter(Boolean).join(' '),
     sampleLines: sampleLines(report),
