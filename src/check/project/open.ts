@@ -1,4 +1,4 @@
-import { constants, copyFileSync, existsSync, renameSync } from 'node:fs'
+import { constants, copyFileSync, existsSync, renameSync, writeFileSync } from 'node:fs'
 import { DAY_MS, formatMoment } from '../../model/date.ts'
 import { anyOf } from '../../model/deadline.ts'
 import { UsageError } from '../../model/errors.ts'
@@ -42,6 +42,8 @@ export async function openProject(name: string, target: Target, options: AuditOp
 
 async function create(files: ProjectFiles, site: Site): Promise<void> {
   const next = files.createNext()
+  // The driver would make a file that only its owner can read, which a container's root would keep from a CI cache.
+  writeFileSync(next.path, '')
   const database = new Database({ file: next.path, explain: files.explain })
   try {
     database.exec(PROJECT_SCHEMA)

@@ -253,6 +253,8 @@ test.skipIf(process.platform === 'win32')('a link stays a link, and a private pr
   const { run, folder, project } = await changingSite(['/a'])
   const real = join(folder, 'new', 'real.db')
   await run({ project: real })
+  writeFileSync(join(folder, 'any.txt'), '')
+  expect(statSync(real).mode).toBe(statSync(join(folder, 'any.txt')).mode)
   symlinkSync(real, project)
   chmodSync(real, 0o600)
   expect((await run()).project.audits).toHaveLength(2)
