@@ -33,7 +33,7 @@ export interface Finding {
   /** Exact, while `places` holds only the first few. */
   count: number
   /** What `count` counts. */
-  unit: 'URL' | 'file' | 'page' | 'group' | 'line' | 'place'
+  unit: 'URL' | 'file' | 'page' | 'group' | 'line' | 'place' | 'pattern' | 'day'
   /** How many files the fault occurs in. */
   files: number
   message: string
@@ -56,3 +56,6 @@ export interface PlainWords {
   /** It must hold for every cause of the rule. The exact fix is that of the finding. */
   readonly todo: string
 }
+
+/** A finding keeps this many of its places. */
+export const MOST_PLACES = 5

@@ -1,28 +1,29 @@
 import { type AuditedFile, type AuditReport, hasReadSitemap, type VerdictCounts } from '../check/audit/report.ts'
 import { countOf, formatNumber, printable, shorten } from '../model/text.ts'
+import { SEVERITY_ORDER } from '../rules/findings.ts'
 import { type Colors, findingText } from './finding-text.ts'
 import { shortUrl } from './format.ts'
 import { type TreeRow, treeTable } from './tree-table.ts'
-import { type AuditView, auditView, BUCKETS } from './view/audit.ts'
+import { type AuditView, auditView, BUCKETS, lostTrafficOf } from './view/audit.ts'
 import { type Branch, fileTree } from './view/file-tree.ts'
+import { placesOf } from './view/finding.ts'
 import { funnelTable } from './view/funnel.ts'
 import type { Words } from './view/phrase.ts'
 
 const MOST_FILES = 8
 const MOST_FUNNEL_ROWS = 5
 const MOST_PLACES = { error: 5, warning: 3, info: 1 }
+const WHERE_ALL_ARE = 'Every URL of each finding is in the files of --record urls.csv and --output report.html.'
 
 export function auditText(report: AuditReport, colors: Colors): string {
   const view = auditView(report)
   const list = (heading: string, sentences: readonly string[]): string | false =>
     sentences.length > 0 && [heading, ...sentences.map((sentence) => colors.dim(`  ${printable(sentence)}`))].join('\n')
-  const findings = view.findings.map((finding) => {
-    const places = finding.newPlaces ?? finding.places.slice(0, MOST_PLACES[finding.severity])
-    return findingText({ ...finding, places }, colors, view.origin)
-  })
+  const findings = view.findings.map((finding) => ({ ...finding, ...placesOf(finding, MOST_PLACES[finding.severity]) }))
   const blocks = [
     treeText(view, colors),
-    ...findings,
+    ...findings.map((finding) => findingText(finding, colors, view.origin)),
+    findings.some(({ more }) => more > 0) && colors.dim(WHERE_ALL_ARE),
     funnelText(view, colors),
     list(`Fixed since ${view.since}:`, view.fixedLines),
     list('Delisted:', view.delistedLines),
@@ -56,7 +57,8 @@ function funnelText(view: AuditView, colors: Colors): string {
 
 /** What an audit ends with. */
 export function auditSummary(report: AuditReport): string {
-  const { urls, pages, complete, unreadFiles, pagesText, sampleLines, changesText, since } = auditView(report)
+  const view = auditView(report)
+  const { urls, pages, complete, unreadFiles, pagesText, sampleLines, changesText, since } = view
   const buckets = BUCKETS.map(({ key, name }) => `${formatNumber(urls[key])} ${name.toLowerCase()}`).join(', ')
   const counts = [
     `${countOf(urls.listed, 'URL')} listed: ${buckets}.`,
@@ -70,7 +72,17 @@ export function auditSummary(report: AuditReport): string {
     .filter(Boolean)
     .join(' ')
   const sample = sampleLines.join(' ') + (pages.estimate && pages.faulty ? ' Check them all with --pages all.' : '')
-  return [counts, printable(sample), changesText && `Since ${since}: ${changesText}.`].filter(Boolean).join('\n')
+  const traffic = lostTrafficOf(report)
+  const changes = changesText && `Since ${since}: ${changesText}.`
+  return [traffic && `${traffic}.`, counts, printable(sample), changes, failureText(view)].filter(Boolean).join('\n')
+}
+
+/** Names the cause of a failure where the counts show no dropped URL. The gravest new findings surely fail it. */
+function failureText({ passed, urls, findings }: AuditView): string | false {
+  const fresh = findings.filter(({ baseline }) => baseline !== 'known')
+  const gravest = SEVERITY_ORDER.find((severity) => fresh.some((finding) => finding.severity === severity))
+  const rules = fresh.filter(({ severity }) => severity === gravest).map(({ rule }) => rule)
+  return !passed && urls.dropped === 0 && rules.length > 0 && `The audit fails on ${rules.join(', ')}.`
 }
 
 /** Of many files, those in the worst state are shown and the rest summed up. */

@@ -1,6 +1,6 @@
 import picocolors from 'picocolors'
 import type { Finding, Severity } from '../model/finding.ts'
-import { printable } from '../model/text.ts'
+import { formatNumber, printable } from '../model/text.ts'
 import { BASIS_TEXT, placeText } from './format.ts'
 import type { FindingView } from './view/finding.ts'
 import { extentOf } from './view/finding.ts'
@@ -14,13 +14,18 @@ export function colorsFor(stream: { isTTY?: boolean }): Colors {
 }
 
 /** `origin` is left off the front of file URLs, to keep places short. */
-export function findingText(finding: Finding & Partial<FindingView>, colors: Colors, origin?: string): string {
-  const { standing, cost } = finding
+export function findingText(
+  finding: Finding & Partial<FindingView> & { more?: number },
+  colors: Colors,
+  origin?: string,
+): string {
+  const { standing, cost, more = 0 } = finding
   const { bold, dim } = colors
   return [
     `${paint(finding.severity, colors)}  ${bold(finding.rule)}  ${extentOf(finding)}${standing ? `  (${standing})` : ''}`,
     `  ${printable(finding.message)}`,
     ...finding.places.map((place) => `  ${printable(placeText(place, origin))}`),
+    ...(more > 0 ? [`  and ${formatNumber(more)} more`] : []),
     ...(cost ? [`  Effect: ${cost}`] : []),
     `  Fix: ${printable(finding.fix)}`,
     dim(`  Basis: ${BASIS_TEXT[finding.basis]}.`),

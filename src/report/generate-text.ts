@@ -3,6 +3,7 @@ import { countOf, formatNumber, printable } from '../model/text.ts'
 import type { GeneratedFile, GenerateReport } from '../write/generate/report.ts'
 import { type Colors, findingText } from './finding-text.ts'
 import { treeTable } from './tree-table.ts'
+import { placesOf } from './view/finding.ts'
 
 const MOST_FILE_ROWS = 8
 const MOST_PLACES = 3
@@ -12,17 +13,17 @@ export function generateText(report: GenerateReport, colors: Colors, out?: strin
   const skipping = new Set(report.invalid.map(({ rule }) => rule))
   const findings = report.findings
     .filter(({ severity }) => severity !== 'error')
-    .map((finding) =>
-      skipping.has(finding.rule) ? finding : { ...finding, places: finding.places.slice(0, MOST_PLACES) },
-    )
+    .map((finding) => (skipping.has(finding.rule) ? finding : { ...finding, ...placesOf(finding, MOST_PLACES) }))
   const trees = (report.domains ?? [{ site: undefined, index: report.index, out }])
     .map((tree) => ({ ...tree, files: report.files.filter(({ site }) => site === tree.site) }))
     .filter(({ files }) => files.length > 0)
-  const place = (name: string): string => ` in ${/^s3:/i.test(name) ? '' : 'the folder '}${printable(name)}`
+  function whereText({ index, out: place }: (typeof trees)[number]): string {
+    if (!out || !place) return `${colors.green('Published')} ${index}`
+    if (/^s3:/i.test(place)) return `${colors.green('Published')} ${index} in ${printable(place)}`
+    return `${colors.green('Wrote')} to the folder ${printable(place)}. Once it is deployed, the sitemap is ${index}`
+  }
   const outcome = report.published
-    ? trees
-        .map((tree) => `${colors.green('Published')} ${tree.index}${out && tree.out ? place(tree.out) : ''}`)
-        .join('\n')
+    ? trees.map(whereText).join('\n')
     : `${report.error ? '' : 'Dry run. '}Nothing was published.`
   // A clean build shows only the ledger, and where it went.
   const tables = report.published && findings.length === 0 ? [] : trees

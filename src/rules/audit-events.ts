@@ -8,7 +8,7 @@ import type { RedirectChain } from '../site/pages/redirects.ts'
 import type { Fault } from '../sitemap/formats/read/faults.ts'
 import type { ReadResult } from '../sitemap/formats/read/types.ts'
 import type { FileScope, Subject } from './events.ts'
-import type { Fetch, LogPeriod, Outage } from './evidence/fetches.ts'
+import type { FailedDay, Fetch, FetchPattern, LogPeriod, Outage } from './evidence/fetches.ts'
 
 export interface ReplyFacts extends Subject {
   readonly url: string
@@ -183,15 +183,20 @@ export interface AuditEvents {
     readonly clicks: number
     readonly hops: readonly Hop[]
     readonly finalUrl: string
-    /** If it ends on the home page: how many pages with clicks do so. Otherwise 0. */
-    readonly sentHome: number
+    readonly endsAtHome: boolean
+    /** How many pages with clicks, and with another path, end on its page. 0 if it is none of them. */
+    readonly arrivals: number
   }
+  /** An unlisted URL that had clicks, and whose canonical is no copy of it. `answer` says what that is. */
+  wrongCanonical: Subject & { readonly clicks: number; readonly answer: string }
   /** A URL with clicks that gives no indexable page. All such URLs together had `lostShare` of the clicks. */
   lostUrl: Subject & {
     readonly answer: string
     readonly status: number | undefined
     readonly clicks: number
     readonly lostShare: number
+    /** robots.txt keeps Googlebot from it, or from where it redirects. */
+    readonly isBlocked?: true
   }
   /** With logs: a sitemap file that the audit read whole, and an entry that no other fault drops. */
   loggedFile: Subject & { readonly latest?: Fetch; readonly isInFetchedIndex: boolean; readonly period: LogPeriod }
@@ -205,8 +210,12 @@ export interface AuditEvents {
   loggedFetches: Subject & {
     readonly total: number
     readonly wasted: number
-    readonly patterns: readonly { readonly pattern: string; readonly wasted: number }[]
+    readonly patterns: readonly FetchPattern[]
   }
+  /** A recent day of the logs on which the site was down for Googlebot. Its place is the day. */
+  failedDay: Subject & FailedDay
+  /** Googlebot's recent fetches of a usual name of a sitemap, where this audit found none. */
+  loggedName: Subject & { readonly latest: Fetch; readonly hasFetchedSitemap: boolean }
   /** Logs or Search Console show that Google knows this listed URL. */
   found: { readonly url: ParsedUrl }
   /** Google says so. `canonical` is its choice, where that is another URL. */

@@ -1,4 +1,4 @@
-import type { Finding, Place } from '../model/finding.ts'
+import { type Finding, MOST_PLACES, type Place } from '../model/finding.ts'
 import { UrlMap } from '../model/fingerprints.ts'
 import type { EntryFacts, Subject, UrlFacts } from './events.ts'
 import { Findings } from './findings.ts'
@@ -30,7 +30,7 @@ export class RuleEngine {
   constructor(options: EngineOptions) {
     const { job = 'read', now = Date.now(), site, domains, isSiteNamed, createList } = options
     const listed = options.listed ?? new UrlMap(site.origin)
-    this.collected = new Findings(options.mostPlaces ?? 5)
+    this.collected = new Findings(options.mostPlaces ?? MOST_PLACES)
     for (const rule of options.rules) {
       const isBinding = job === 'write' && rule.breaksSchema === true
       const setting = isBinding ? 'error' : options.settings?.[rule.id]

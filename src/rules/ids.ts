@@ -102,11 +102,13 @@ export const RULE_IDS_BY_SUBJECT = {
     'page-wrong-type',
   ],
   Evidence: [
+    'crawl-outage',
     'crawl-trap',
     'crawl-wasted',
     'link-broken',
     'page-orphan',
     'sitemap-failed-for-crawler',
+    'sitemap-gone',
     'sitemap-not-fetched',
     'url-failed-for-crawler',
     'url-lost-traffic',

@@ -19,6 +19,8 @@ export interface RuleTraits {
   readonly isBeyondSitemap?: true
   /** Its finding counts clicks that are gone already. As an error, it leads the report. */
   readonly isLostTraffic?: true
+  /** Its finding gives the clicks of its URLs, though it drops no listed one. */
+  readonly countsClicks?: true
   /** The fault lies in how the URL is written, so a repair gives another URL. */
   readonly isInSpelling?: true
   /** The fault keeps a file from being read, so nobody knows the URLs that it touches. */

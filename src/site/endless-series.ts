@@ -49,6 +49,9 @@ export class EndlessSeries {
   /** What the stale pages of the traps say, such as the names of the months. */
   private readonly trapWords = new Set<number>()
 
+  /** The pages of any series that had no new word. */
+  private readonly stalePages = new UrlMap()
+
   constructor(private readonly site: Site) {}
 
   get traps(): UrlGroup[] {
@@ -61,11 +64,19 @@ export class EndlessSeries {
     return this.series.get(this.keyOf(url))?.isTrap === true && words.every((word) => this.trapWords.has(word))
   }
 
+  /** For a link that was queued before its series was known to be a trap: whether it would be cut if it were met now. */
+  isLeft(url: string, from: string | undefined): boolean {
+    if (from === undefined || !this.stalePages.get(from)) return false
+    const series = this.series.get(this.keyOf(url))
+    return series?.isTrap === true && series.answer === 'more' && series.stale.length >= MOST_STALE
+  }
+
   /** Takes a fetched page and the new URLs that it leads to. Gives those of them that only go on with a trap. */
   async add(page: PageFacts, newUrls: () => readonly string[], fetch: Fetch): Promise<Set<string>> {
     const cut = new Set<string>()
     const own = mayBeInSeries(page.url) ? this.seriesOf(page.url) : undefined
     if (!own || this.countPage(own, page)) return cut
+    this.stalePages.add(page.url)
     for (const url of newUrls()) {
       const key = this.keyOf(url)
       const series = this.series.get(key)

@@ -109,11 +109,24 @@ export async function* followLinks(starts: readonly string[], walk: LinkWalk): A
   }
 
   yield* enqueue(urlsOfSite(starts, site))
+  /** Queued before their trap was known, and yet to be given. */
+  const left: Found[] = []
+  let dropped = 0
+  let next: Link | undefined
   const due = {
     get length(): number {
-      return Math.min(queued, maxPages)
+      for (next ??= queue.shift(); next && series.isLeft(next.url, next.from); next = queue.shift()) {
+        patterns.of(next.url).isCutAsEndless = true
+        left.push({ link: next, reason: 'trap' })
+        dropped++
+      }
+      return Math.min(queued - dropped, maxPages)
     },
-    at: () => queue.shift(),
+    at(): Link | undefined {
+      const link = next ?? queue.shift()
+      next = undefined
+      return link
+    },
   }
   for await (const [link, fetched] of fetcher.readAll<Link>(due)) {
     if (link.from === undefined && fetched.page.isNofollow) obeysNofollowPages = false
@@ -134,8 +147,10 @@ export async function* followLinks(starts: readonly string[], walk: LinkWalk): A
     const unfetched = enqueue(urls, redirect?.by === 'status' ? link.from : link.url, inTrap)
     yield { link, page, isTrap, leadsTo: isFull() ? urls.filter((url) => seen.get(url)) : urls }
     yield* unfetched
+    yield* left.splice(0)
   }
-  for (let link = queue.shift(); link; link = queue.shift()) yield { link, reason: cutByLimit(link) }
+  yield* left
+  for (let link = due.at(); link; link = due.at()) yield { link, reason: cutByLimit(link) }
 }
 
 function withLinksAsNofollow(page: PageFacts): PageFacts {

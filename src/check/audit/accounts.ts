@@ -106,7 +106,7 @@ function isHarm({ effect }: Touch): boolean {
 }
 
 function isLoss(touch: Touch): boolean {
-  return isHarm(touch) || traitsOf(touch.rule).isLostTraffic === true
+  return isHarm(touch) || traitsOf(touch.rule).countsClicks === true
 }
 
 function addStakes(

@@ -153,6 +153,7 @@ async function checkSite(
   const domains = await otherDomains.read(tree, options)
   const join = await evidence?.read({ files, record, only })
 
+  if (join && !only && engine.hears('lostUrl')) picker.addMostClicked(join.clickedEntries())
   if (only && !isOnlyOffered) {
     // As if it were listed soundly. No entry has this number.
     await policy.load(only.origin)
@@ -215,7 +216,7 @@ async function checkAnyPages(
   hasSeenAll: boolean,
   onPage: (page: PageResult) => void,
 ): Promise<CheckedPages> {
-  if (picker.sample.offered > 0 || picker.folder?.isEmpty === false) {
+  if (picker.offered > 0 || picker.folder?.isEmpty === false) {
     return (await import('./pages/check-pages.ts')).checkPages(access, picker, engine, hasSeenAll, onPage)
   }
   return { counts: { checked: 0, unjudged: 0, isSample: false }, unlisted: [], notes: [], notChecked: [] }
@@ -241,7 +242,7 @@ async function checkKnownUrls(
     expectsEveryPage,
     isToBeListed,
   })
-  const kept = judgeTraffic(join, record, urls, engine, access.target, expectsEveryPage)
+  const kept = judgeTraffic(join, record, urls, engine, access, expectsEveryPage)
   for (const url of kept) onCleared?.('url-lost-traffic', url)
   for (const url of judgeMoves(urls, engine, access.target.site)) onCleared?.('url-moved-badly', url)
   if (access.crawled) judgeLinks(urls, access.crawled, engine)

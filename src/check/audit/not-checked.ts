@@ -79,11 +79,11 @@ function unreadRobots(policy: CrawlPolicy, target: Target): string[] {
   ].filter((sentence) => sentence !== false)
 }
 
-function unfetchedPages({ wanted, sample, skipped, folder }: PagePicker, chosen: number, target: Target): string[] {
+function unfetchedPages({ wanted, offered, skipped, folder }: PagePicker, chosen: number, target: Target): string[] {
   const hinted = (text: string, hint = ALL_PAGES): string => withHints(text, [hint])
   if (wanted === 0) return [hinted(chosen > 0 ? 'The listed pages that the crawl did not reach.' : 'The listed pages.')]
   const size = Math.max(wanted, chosen)
-  const unsampled = sample.offered - size
+  const unsampled = offered - size
   const slashed = folder?.withNeedlessSlash ?? 0
   const where = target.folder ? 'outside the folder' : 'on hosts that were not contacted'
   return [

@@ -54,7 +54,9 @@ export class Probes {
       await this.fetchAgain({ node, dates: new Map(), readAt: 0, isFresh: false })
     if (this.forClock) await this.fetchAgain(this.forClock)
     if (this.forRewrite && this.files.filter((node) => node.isWhole && !node.isIndex).length > 1) {
-      this.notChecked.push('Hidden rewrites and dates that follow the clock were each probed in one file only.')
+      this.notChecked.push(
+        'Whether every sitemap file gives the same dates at each fetch, and comes from no Next.js rewrite. One file was tested for each.',
+      )
     }
   }
 

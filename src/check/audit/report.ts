@@ -1,4 +1,5 @@
 import type { Finding, Place } from '../../model/finding.ts'
+import type { FetchPattern } from '../../rules/evidence/fetches.ts'
 
 /** listed = confirmed + unchecked + atRisk + dropped. */
 export interface VerdictCounts {
@@ -50,13 +51,7 @@ export interface CrawlerTotals {
   isVerified: boolean
 }
 
-export interface FetchPattern {
-  /** As `/blog/*`, or `/shop/*?*` for those with a query. */
-  pattern: string
-  fetches: number
-  /** Those that gave an error or a redirect, or that had a query and are not listed. */
-  wasted: number
-}
+export type { FetchPattern }
 
 export interface LogSummary {
   /** The first and last request, as `2025-03-04T10:00:00Z`, and how many days have a line. */

@@ -43,7 +43,7 @@ function* rowsOf(site: CheckedSite, changes?: Changes, project?: ProjectRows): G
       row.rules && { ...project?.openDetailsOf(loc), ...banOf(row, site), ...record.detailsOf(entry) },
       verdict === 'unchecked' ? `not checked: ${whyUnchecked(loc, page, site)}` : undefined,
     )
-    join?.fill(row, loc)
+    join?.fill(row, loc, isGone(row))
     if (join) Object.assign(row, join.progress[number])
     changes?.mark(row, file)
     project?.mark(row, page !== undefined && page.whyUnjudged === undefined)
@@ -54,7 +54,7 @@ function* rowsOf(site: CheckedSite, changes?: Changes, project?: ProjectRows): G
     if (faults.rules.length > 0) row.rules = faults.rules
     addPage(row, page)
     addDetails(row, details, remark)
-    join?.fill(row, url)
+    join?.fill(row, url, isGone(row))
     changes?.mark(row)
     project?.mark(row, page?.status !== undefined)
     yield row
@@ -74,6 +74,10 @@ function banOf({ loc = '', rules }: AuditRow, { policy }: CheckedSite): Details 
   const url = rule && parseUrl(loc)
   const ban = url && policy.whyBlocked(url)
   return rule && ban ? { [rule]: ban } : undefined
+}
+
+function isGone({ verdict, finalUrl }: AuditRow): boolean {
+  return verdict === 'dead' || verdict === 'dropped' || finalUrl !== undefined
 }
 
 function whyUnchecked(loc: string, page: PageOutcome | undefined, { whyNotRead }: CheckedSite): string {

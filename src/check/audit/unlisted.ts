@@ -113,7 +113,11 @@ function isDead({ verdict }: UnlistedResult): boolean {
 
 function unreadSentences(known: readonly UnlistedUrl[], basePath: string): string[] {
   const unread = known.filter((each) => !wasRead(each))
-  const clicked = unread.filter(({ clicks }) => clicks > 0).length
+  const clicked = known
+    .filter(({ clicks, violations }) => clicks > 0 && violations.length === 0)
+    .filter(({ reading }) => !reading || reading.endKind === 'unanswered' || reading.endKind === 'restricted')
+    .sort((first, second) => second.clicks - first.clicks)
+  const [top] = clicked
   const logged = unread.filter(({ isPrivate, sign }) => isPrivate && sign)
   const where = byFrequency(logged.map(({ url }) => sectionOf(pathOf(url), basePath)))
     .filter(([, count]) => count >= LEAST_ALIKE)
@@ -121,7 +125,8 @@ function unreadSentences(known: readonly UnlistedUrl[], basePath: string): strin
     .map(([section, count]) => `${formatNumber(count)} under ${shorten(section)}`)
     .join(', ')
   return [
-    clicked > 0 && `The pages of ${countOf(clicked, 'unlisted URL')} with clicks.`,
+    top !== undefined &&
+      `The pages of ${countOf(clicked.length, 'unlisted URL')} with clicks. ${shorten(top.url.href)} had the most, ${formatNumber(top.clicks)}, and ${top.reading?.answer ?? top.whyUnread}.`,
     logged.length > 0 &&
       `${countOf(logged.length, 'unlisted URL')} that only the logs name, and that may be private${where && ` (${where})`}.`,
   ].filter((sentence) => sentence !== false)

@@ -34,6 +34,8 @@ export class StoredQueue implements LinkQueue {
 
 /** The pages that the crawl has read, and their links. */
 export class CrawledPages {
+  private readonly inTraps = new Set<number>()
+
   constructor(private readonly database: SiteDatabase) {}
 
   add(page: PageFacts, leadsTo: readonly string[]): void {
@@ -52,6 +54,10 @@ export class CrawledPages {
   addUnfetched(url: string): void {
     const id = this.database.urls.idOf(url)
     if (id > 0) this.database.run('INSERT OR IGNORE INTO unfetched VALUES (?)', id)
+  }
+
+  markInTrap(url: string): void {
+    this.inTraps.add(this.database.urls.idOf(url))
   }
 
   latest(url: string): PageFacts | undefined {
@@ -88,19 +94,24 @@ export class CrawledPages {
     return { targets: row ? JSON.parse(row.targets) : [], isRedirect: row?.is_redirect === 1 }
   }
 
-  /** For each of these URLs that has links: how many pages have one, and the first few. It reads the whole table. */
+  /**
+   * For each of these URLs that has links: how many pages have one, and the first few. The pages of traps count only
+   * where no other page has the link. It reads the whole table.
+   */
   pagesLinkingTo(ids: readonly number[]): Map<number, { count: number; first: string[] }> {
     const wanted = new Set(ids)
     const found = new Map<number, { count: number; first: string[] }>()
+    const foundInTraps: typeof found = new Map()
     if (wanted.size === 0) return found
     for (const row of this.database.rows<LinksRow>('SELECT * FROM links WHERE NOT is_redirect')) {
+      const tallies = this.inTraps.has(row.url_id) ? foundInTraps : found
       for (const target of JSON.parse(row.targets) as number[]) {
         if (!wanted.has(target) || target === row.url_id) continue
-        const linking = found.get(target) ?? { count: 0, first: [] }
-        found.set(target, linking)
+        const linking = tallies.get(target) ?? { count: 0, first: [] }
+        tallies.set(target, linking)
         if (++linking.count <= MOST_LINKING_PAGES) linking.first.push(this.database.urls.urlOf(row.url_id) as string)
       }
     }
-    return found
+    return new Map([...foundInTraps, ...found])
   }
 }

@@ -1,13 +1,14 @@
+import { groupBy } from '../../model/groups.ts'
 import type { Site } from '../../model/site.ts'
 import { sum } from '../../model/sum.ts'
 import { pathOf } from '../../model/url.ts'
 import type { RuleEngine } from '../../rules/engine.ts'
 import { isEndpoint, pageKeyOf, withoutQuery } from '../../site/pages/urls.ts'
-import type { Target } from '../../site/targets/target.ts'
+import type { PageAccess } from '../audit/pages/fetch-pages.ts'
 import type { AuditRecord } from '../audit/record.ts'
 import type { CrawledPages } from '../database/crawl-tables.ts'
 import type { Join } from './join.ts'
-import { answerOf, givesNoPage, type Reading, type UnlistedUrl } from './unlisted-urls.ts'
+import { answerOf, BLOCKED, givesNoPage, type Reading, type UnlistedUrl } from './unlisted-urls.ts'
 
 const PAGE_KINDS = ['indexable', 'respelled', 'canonical', 'not-html']
 
@@ -27,10 +28,14 @@ export function judgeLinks(urls: readonly UnlistedUrl[], crawled: CrawledPages, 
 /** Puts the unlisted URLs with clicks that redirect to a page before the rules. Gives those whose page is reached well. */
 export function judgeMoves(urls: readonly UnlistedUrl[], engine: RuleEngine, site: Site): string[] {
   const working = urls.filter(({ clicks, reading }) => clicks > 0 && reading && PAGE_KINDS.includes(reading.endKind))
-  const isHome = (url: string): boolean => pageKeyOf(withoutQuery(url)) === pageKeyOf(site.url)
-  const endsAtHome = ({ url, reading }: UnlistedUrl): boolean =>
-    !isHome(url.href) && isHome(reading?.finalUrl ?? url.href)
-  const sentHome = new Set(working.filter(endsAtHome).map(({ url }) => pageKeyOf(withoutQuery(url.href)))).size
+  const keyOf = (url: string): string => pageKeyOf(withoutQuery(url))
+  const isHome = (url: string): boolean => keyOf(url) === keyOf(site.url)
+  const endOf = (url: string): string => (isHome(url) ? keyOf(url) : pageKeyOf(url))
+  const byEnd = groupBy(working, ({ url, reading }) => endOf(reading?.finalUrl ?? url.href))
+  /** By page: the other pages that redirect to it. */
+  const arrivals = new Map(
+    [...byEnd].map(([end, all]) => [end, new Set(all.map(({ url }) => keyOf(url.href)).filter((key) => key !== end))]),
+  )
   const sound: string[] = []
   for (const each of working.sort((first, second) => second.clicks - first.clicks)) {
     const { clicks, reading, violations } = each
@@ -38,23 +43,41 @@ export function judgeMoves(urls: readonly UnlistedUrl[], engine: RuleEngine, sit
     const before = violations.length
     // A home page may rightly choose a language with a temporary redirect.
     if (reading?.redirects && reading.finalUrl && !isHome(loc)) {
+      const others = arrivals.get(endOf(reading.finalUrl))
       const move = {
         clicks,
         hops: reading.redirects,
         finalUrl: reading.finalUrl,
-        sentHome: endsAtHome(each) ? sentHome : 0,
+        endsAtHome: isHome(reading.finalUrl),
+        arrivals: others?.has(keyOf(loc)) ? others.size : 0,
       }
       violations.push(...engine.emit('movedUrl', { ...move, place: () => ({ file: loc, loc }) }).violations)
+    }
+    const fault = canonicalFaultOf(each)
+    if (fault) {
+      const facts = { clicks, answer: `${reading?.answer}, which ${fault}`, place: () => ({ file: loc, loc }) }
+      violations.push(...engine.emit('wrongCanonical', facts).violations)
     }
     if (violations.length === before) sound.push(loc)
   }
   return sound
 }
 
-/** A URL that had clicks, and whose page was read. A listed one has a file and an entry's number. */
-interface ClickedUrl extends Pick<Reading, 'status' | 'endKind' | 'answer' | 'finalUrl'> {
+/** A sort order or a variant of a page rightly names that page, though it shows something else. */
+function canonicalFaultOf({ url, reading, canonicalReading: target }: UnlistedUrl): string | undefined {
+  if (!reading?.canonical || !target) return undefined
+  if (target.isDead || target.endKind === 'noindex') return target.answer
+  const isVariant = pageKeyOf(withoutQuery(url.href)) === pageKeyOf(withoutQuery(reading.canonical))
+  const differs = reading.ownHash && target.ownHash && reading.ownHash !== target.ownHash
+  return differs && !isVariant && !target.finalUrl ? 'shows other content' : undefined
+}
+
+/** A URL that had clicks. A listed one has a file and an entry's number. */
+interface ClickedUrl {
   readonly url: string
   readonly clicks: number
+  /** Absent when its page was not read. */
+  readonly reading?: Pick<Reading, 'status' | 'endKind' | 'answer' | 'finalUrl'>
   readonly file?: string
   readonly number?: number
   readonly violations?: UnlistedUrl['violations']
@@ -66,40 +89,45 @@ export function judgeTraffic(
   record: AuditRecord,
   unlisted: readonly UnlistedUrl[],
   engine: RuleEngine,
-  { folder, isPreview }: Target,
+  { target: { folder, isPreview }, policy }: PageAccess,
   expectsEveryPage: boolean,
 ): string[] {
-  const read: ClickedUrl[] = []
+  const clicked: ClickedUrl[] = []
   for (const { url, number, file, clicks } of join.clicked.values()) {
     const page = record.pageOf(number)
-    const end = page?.endKind && { ...page, url, endKind: page.endKind }
-    if (end) read.push({ ...end, answer: answerOf(end), clicks, file: file.url, number })
+    const end = page?.endKind && { ...page, endKind: page.endKind }
+    clicked.push({ url, clicks, reading: end && { ...end, answer: answerOf(end) }, file: file.url, number })
   }
   for (const { url, clicks, reading, violations } of unlisted) {
-    if (reading && clicks > 0) read.push({ ...reading, url: url.href, clicks, violations })
+    if (clicks > 0) clicked.push({ url: url.href, clicks, reading, violations })
   }
+  const isBlocked = (href: string): boolean => policy.blocksGooglebot({ href, origin: new URL(href).origin })
 
-  function isLost({ endKind, status, finalUrl }: ClickedUrl): boolean {
+  function lossOf({ url, reading }: ClickedUrl): { answer: string; isBlocked?: true } | undefined {
+    if (isBlocked(url)) return { answer: BLOCKED, isBlocked: true }
+    if (!reading) return undefined
+    const { endKind, status, finalUrl, answer } = reading
+    if (finalUrl && isBlocked(finalUrl))
+      return { answer: `redirects to ${finalUrl}, which ${BLOCKED}`, isBlocked: true }
     // At the end of a redirect, a preview's noindex header is not told from a page's own.
-    if (endKind === 'noindex') return !(finalUrl && isPreview)
+    if (endKind === 'noindex') return finalUrl && isPreview ? undefined : { answer }
     // A folder's host may render or redirect a URL that has no file.
-    return givesNoPage(endKind) && !(status === 404 && folder && !expectsEveryPage)
+    return givesNoPage(endKind) && !(status === 404 && folder && !expectsEveryPage) ? { answer } : undefined
   }
 
-  const lost = read.filter(isLost).sort((first, second) => second.clicks - first.clicks)
-  const clicksOf = (urls: readonly { clicks: number }[]): number => sum(urls.map(({ clicks }) => clicks))
-  const lostShare = clicksOf(lost) / clicksOf([...join.clicked.values(), ...unlisted])
-  for (const { url, file = url, number, status, clicks, answer, violations } of lost) {
-    const verdict = engine.emit('lostUrl', {
-      number,
-      status,
-      clicks,
-      answer,
-      lostShare,
-      place: () => ({ file, loc: url }),
+  const lost = clicked
+    .flatMap((each) => {
+      const loss = lossOf(each)
+      return loss ? { ...each, loss } : []
     })
+    .sort((first, second) => second.clicks - first.clicks)
+  const clicksOf = (urls: readonly ClickedUrl[]): number => sum(urls.map(({ clicks }) => clicks))
+  const lostShare = clicksOf(lost) / clicksOf(clicked)
+  for (const { url, file = url, number, reading, clicks, loss, violations } of lost) {
+    const facts = { number, status: reading?.status, clicks, lostShare, place: () => ({ file, loc: url }) }
+    const verdict = engine.emit('lostUrl', { ...facts, ...loss })
     if (number === undefined) violations?.push(...verdict.violations)
     else record.addFaults(number, verdict)
   }
-  return read.filter(({ endKind }) => PAGE_KINDS.includes(endKind)).map(({ url }) => url)
+  return clicked.filter(({ reading }) => reading && PAGE_KINDS.includes(reading.endKind)).map(({ url }) => url)
 }

@@ -54,7 +54,7 @@ export interface Evidence {
   readonly judgedRules: readonly string[]
   /** For a rule that evidence shows to be gone only URL by URL: its id, when this URL is seen to be free of it. */
   clears?(page: KnownUrl): string | undefined
-  columnsOf(page: KnownUrl): EvidenceColumns
+  columnsOf(page: KnownUrl, isGone: boolean): EvidenceColumns
   /** For a URL that no sitemap lists: what shows that it is a page, as `linked from /about`. */
   signOfPage(page: KnownUrl): string | undefined
   clicksOf?(page: KnownUrl): number | undefined

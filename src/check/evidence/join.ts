@@ -5,6 +5,7 @@ import { parseUrl } from '../../model/url.ts'
 import type { RuleEngine } from '../../rules/engine.ts'
 import type { EvidenceColumns } from '../../sitemap/record/rows.ts'
 import type { FileNode } from '../audit/file-node.ts'
+import type { ClickedEntry } from '../audit/pages/page-picker.ts'
 import type { AuditReport, Coverage, Step } from '../audit/report.ts'
 import type { Evidence, Listed } from './evidence.ts'
 import { Funnel, type Progress } from './funnel.ts'
@@ -68,6 +69,17 @@ export class Join {
     }
   }
 
+  /** The listed entries that had clicks, and that no fault drops. */
+  *clickedEntries(): Generator<ClickedEntry> {
+    const { files, record, urls } = this.listed
+    for (const { loc, line, number, file } of this.hasClicks ? record.entries(files) : []) {
+      const page = urls.ofEntry(number, loc)
+      const clicks = page ? this.clicksOf(page) : 0
+      if (page && clicks > 0 && record.faultsOf(number).effect !== 'dropped')
+        yield { url: page.url, loc, line, number, file: file.url, clicks }
+    }
+  }
+
   hasStep(step: Step): boolean {
     return this.evidence.some(({ steps }) => step in steps)
   }
@@ -91,13 +103,13 @@ export class Join {
     return sign && !this.listed.urls.hasListedTwin(page.url) ? sign : undefined
   }
 
-  /** Adds the columns that have a value. */
-  fill(row: EvidenceColumns, loc: string): EvidenceColumns {
+  /** Adds the columns that have a value. `isGone`: the URL was seen to give no indexable page of its own. */
+  fill(row: EvidenceColumns, loc: string, isGone = false): EvidenceColumns {
     const url = parseUrl(loc)
     const page = url && this.listed.urls.find(url)
     if (!page) return row
     for (const evidence of this.evidence) {
-      for (const [name, value] of Object.entries(evidence.columnsOf(page))) {
+      for (const [name, value] of Object.entries(evidence.columnsOf(page, isGone))) {
         if (value !== undefined) row[name as keyof EvidenceColumns] = value
       }
     }

@@ -1,5 +1,6 @@
 import { outcomeText } from '../../model/delivery.ts'
-import type { ParsedUrl } from '../../model/url.ts'
+import { groupBy } from '../../model/groups.ts'
+import { isInFolder, type ParsedUrl } from '../../model/url.ts'
 import type { Violation } from '../../rules/verdict.ts'
 import type { FetchedPage } from '../../site/page-fetcher.ts'
 import { classify, type PageKind, whyUnproven } from '../../site/pages/classify.ts'
@@ -16,6 +17,7 @@ import type { UnlistedMatch } from './url-matcher.ts'
 
 /** This many of the unlisted URLs with the most clicks are read, whatever the size of the sample. */
 const MOST_CLICKED = 1000
+export const BLOCKED = 'is blocked by robots.txt'
 const NO_PAGE: readonly PageKind[] = ['broken', 'error-page', 'home-fallback']
 
 /** What a URL gave. */
@@ -28,6 +30,7 @@ export interface Reading extends Pick<PageResult, 'status' | 'redirects' | 'fina
   readonly isDead: boolean
   /** It has no known fault, yet may be no page for search, as a form that asks for a password is not. */
   readonly isDoubtful: boolean
+  readonly ownHash?: string
 }
 
 /** A URL that links, logs or Search Console know, and that no sitemap lists. */
@@ -36,6 +39,8 @@ export interface UnlistedUrl extends Pick<UnlistedMatch, 'url' | 'id' | 'isPriva
   /** What suggests that it is a page to list, as `linked from /about`. */
   readonly sign: string | undefined
   reading?: Reading
+  /** For one with clicks that names another page of the site as its canonical: what that gave. */
+  canonicalReading?: Reading
   /** For one with no `reading`. */
   readonly whyUnread: string
   readonly violations: Violation[]
@@ -97,9 +102,20 @@ export async function readUnlistedUrls(
     mayBePrivate: unlisted.isPrivate,
     unlisted,
   }))
-  for await (const [{ unlisted }, fetched] of pageFetcherOf(access).readAll(requests)) {
+  const fetcher = pageFetcherOf(access)
+  for await (const [{ unlisted }, fetched] of fetcher.readAll(requests)) {
     unlisted.reading = read(fetched)
     advance({})
+  }
+  const byCanonical = groupBy(
+    [...clicked].filter(({ reading }) => reading?.kind === 'canonical'),
+    ({ reading }) => reading?.canonical ?? '',
+  )
+  const canonicals = [...byCanonical.keys()]
+    .filter((href) => isInFolder(href, target.site.url) && policy.allowsFetching({ href, origin: target.site.origin }))
+    .map((url) => ({ url }))
+  for await (const [{ url }, fetched] of fetcher.readAll(canonicals)) {
+    for (const unlisted of byCanonical.get(url) ?? []) unlisted.canonicalReading = read(fetched)
   }
   return urls
 }
@@ -135,6 +151,7 @@ function readingOf({ page, chain }: FetchedPage, { isPreview, folder }: Target, 
     answer,
     isDead: givesNoPage(endKind),
     isDoubtful,
+    ownHash: page.ownHash,
   }
 }
 
@@ -168,6 +185,6 @@ export function answerOf({
 }
 
 function whyUnread(url: ParsedUrl, { policy }: PageAccess): string {
-  if (policy.blocksGooglebot(url)) return 'is blocked by robots.txt'
+  if (policy.blocksGooglebot(url)) return BLOCKED
   return isAsset(url.href) ? 'is a file, which was not read' : 'was not read'
 }

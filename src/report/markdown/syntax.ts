@@ -3,7 +3,7 @@ import { formatNumber, printable, shorten } from '../../model/text.ts'
 import { traitsOf } from '../../rules/all-rules.ts'
 import { BASIS_TEXT, placeText, SEVERITY_NAMES } from '../format.ts'
 import type { FindingView } from '../view/finding.ts'
-import { extentOf } from '../view/finding.ts'
+import { extentOf, placesOf } from '../view/finding.ts'
 
 export type Block = string | false
 
@@ -61,15 +61,15 @@ export function folded(title: string, body: string): string {
 }
 
 export function findingBlock(finding: Finding & Partial<FindingView>, origin: string, mostPlaces: number): string {
-  const { rule, severity, message, fix, basis, standing, cost, places, newPlaces } = finding
+  const { rule, severity, message, fix, basis, standing, cost } = finding
+  const { places, more } = placesOf(finding, mostPlaces, mostPlaces * 4)
   const heading = `### ${SEVERITY_NAMES[severity]}: ${code(rule)}, ${extentOf(finding)}`
+  const items = places.map((place) => placeItem(place, origin))
+  if (items.length > 0 && more > 0) items.push(`- and ${formatNumber(more)} more`)
   const blocks = [
     standing ? `${heading} (${standing})` : heading,
     `**${sentence(traitsOf(rule).plain.title)}.** ${sentence(message)}${cost ? ` **${cost}**` : ''}`,
-    (newPlaces ?? places)
-      .slice(0, mostPlaces * (newPlaces ? 4 : 1))
-      .map((place) => placeItem(place, origin))
-      .join('\n'),
+    items.join('\n'),
     `**Fix:** ${sentence(fix)} _Based on ${BASIS_TEXT[basis]}._`,
   ]
   return blocks.filter(Boolean).join('\n\n')

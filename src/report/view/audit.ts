@@ -161,13 +161,17 @@ function headlineOf(report: AuditReport, faults: string, unread: string | false)
   return phrase`No loss found among ${all}, but ${unseen}`
 }
 
+export function lostTrafficOf({ findings }: Pick<AuditReport, 'findings'>): Phrase | undefined {
+  const dead = findings.find(({ rule, severity }) => traitsOf(rule).isLostTraffic && severity === 'error')
+  return (
+    dead &&
+    phrase`${counted(dead.count, ofFinding(dead), 'URL')} with ${countOf(dead.clicksAtStake ?? 0, 'click')} ${dead.count === 1 ? 'is' : 'are'} lost to search`
+  )
+}
+
 function lossesOf({ urls, pages, findings, baseline }: AuditReport): (Phrase | false | undefined)[] {
   const { listed, atRisk, dropped } = urls
   const all = counted(listed, LISTED, 'URL')
-  const dead = findings.find(({ rule, severity }) => traitsOf(rule).isLostTraffic && severity === 'error')
-  const traffic =
-    dead &&
-    phrase`${counted(dead.count, ofFinding(dead), 'URL')} with ${countOf(dead.clicksAtStake ?? 0, 'click')} ${dead.count === 1 ? 'is' : 'are'} gone`
   const fall =
     findings.some(({ rule }) => traitsOf(rule).isShrinkage) &&
     phrase`the sitemap fell from ${formatNumber(baseline?.listed ?? 0)} to ${all}`
@@ -178,7 +182,7 @@ function lossesOf({ urls, pages, findings, baseline }: AuditReport): (Phrase | f
       ? phrase`probably ${formatNumber(pages.estimate.low)} or more of ${all} have a faulty page`
       : lost > 0 &&
         phrase`${counted(lost, { verdict: 'dropped,at-risk' })} of ${all} ${lost === 1 ? 'is' : 'are'} ${fate}`
-  return [traffic, fall, loss]
+  return [lostTrafficOf({ findings }), fall, loss]
 }
 
 function sampleLines({ pages: { checked, faulty = 0, estimate, sections = [] }, urls }: AuditReport): string[] {

@@ -1,5 +1,5 @@
 import type { AuditFinding, AuditReport, BaselineSummary, FixedFinding } from '../../check/audit/report.ts'
-import type { Finding, PlainWords } from '../../model/finding.ts'
+import { type Finding, MOST_PLACES, type Place, type PlainWords } from '../../model/finding.ts'
 import { countOf, formatNumber } from '../../model/text.ts'
 import { traitsOf } from '../../rules/all-rules.ts'
 import { counted, joined, phrase, type Words } from './phrase.ts'
@@ -29,14 +29,14 @@ export interface FindingView extends AuditFinding {
 
 export function findingView(finding: AuditFinding, { findings, pages, urls, baseline }: AuditReport): FindingView {
   const { rule, severity, effect, urlsAtStake, hidesUrls } = finding
-  const { plain, needs, isShrinkage, isLostTraffic } = traitsOf(rule)
+  const { plain, needs, isShrinkage, isLostTraffic, countsClicks } = traitsOf(rule)
   const ofRule = findings.filter((other) => other.rule === rule)
   const isMilder = severity !== 'error' && ofRule.some((other) => ![severity, 'info'].includes(other.severity))
   const stakes = [
     needs === 'counts' &&
       phrase`It now lists ${counted(urls.listed, LISTED, 'URL')}, against ${formatNumber(baseline?.listed ?? 0)} before.`,
     hidesUrls && urls.listed > 0 && 'Those pages are in none of the counts here.',
-    (isLostTraffic || (effect !== 'none' && urlsAtStake > 0)) && costOf({ ...finding, hidesUrls: undefined }),
+    (countsClicks || (effect !== 'none' && urlsAtStake > 0)) && costOf({ ...finding, hidesUrls: undefined }),
   ]
   const read = countOf(pages.checked, 'page was', 'pages were')
   return {
@@ -81,12 +81,12 @@ function standingOf(
 
 function costOf(finding: Finding & Partial<AuditFinding>): Words {
   const { rule, effect, urlsAtStake = 0, clicksAtStake, hidesUrls } = finding
-  const { consequence, needs, hasMixedEffect, isLostTraffic } = traitsOf(rule)
+  const { consequence, needs, hasMixedEffect, countsClicks } = traitsOf(rule)
   const atStake = counted(urlsAtStake, { ...ofFinding(finding), faults: 'harmful' }, 'URL')
   const urls = phrase`${atStake} ${urlsAtStake === 1 ? 'is' : 'are'}`
   const fate = effect === 'dropped' ? 'dropped' : 'at risk'
   if (consequence) return consequence
-  if (isLostTraffic) return `These URLs had ${countOf(clicksAtStake ?? 0, 'click')}.`
+  if (countsClicks) return `These URLs had ${countOf(clicksAtStake ?? 0, 'click')}.`
   if (hidesUrls) {
     return `The URLs that cannot be read are lost, and in no count.${urlsAtStake > 0 ? ` ${urls} ${fate}.` : ''}`
   }
@@ -99,7 +99,7 @@ function costOf(finding: Finding & Partial<AuditFinding>): Words {
 
 /** `12,936 URLs in 65 files`. */
 export function extentOf({ rule, count, unit, files }: Finding): string {
-  const isInFiles = files > 1 && unit !== 'file' && unit !== 'group' && !traitsOf(rule).isBeyondSitemap
+  const isInFiles = files > 1 && !['file', 'group', 'pattern'].includes(unit) && !traitsOf(rule).isBeyondSitemap
   return isInFiles ? `${countOf(count, unit)} in ${countOf(files, 'file')}` : countOf(count, unit)
 }
 
@@ -107,4 +107,17 @@ export function extentOf({ rule, count, unit, files }: Finding): string {
 export function plainExtentOf({ rule, count, unit }: Finding | FixedFinding): string {
   const { needs, isAboutSite } = traitsOf(rule)
   return needs === 'counts' || isAboutSite ? 'The whole site' : countOf(count, unit === 'line' ? 'place' : unit)
+}
+
+/** The first places to show, and how many that leaves out. Against a baseline, those of the new faults. */
+export function placesOf(
+  finding: Finding & Partial<AuditFinding>,
+  most: number,
+  mostNew?: number,
+): { places: Place[]; more: number } {
+  const { count, newPlaces, newCount = 0 } = finding
+  const places = newPlaces?.slice(0, mostNew) ?? finding.places.slice(0, most)
+  if (newPlaces) return { places, more: Math.max(0, newCount - places.length) }
+  // One place may stand for many URLs, so the count is used only where places were not kept.
+  return { places, more: (finding.places.length < MOST_PLACES ? finding.places.length : count) - places.length }
 }

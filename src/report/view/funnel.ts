@@ -106,6 +106,9 @@ type FunnelReport = Partial<Omit<AuditReport, 'urls' | 'findings'>> & { site: st
 export function funnelLines({ funnel, coverage, logs, searchConsole, site, auditedAt }: FunnelReport): Words[] {
   if (!funnel) return []
   const { loss, unknown, despite = {} } = funnel
+  const uncounted = Object.entries(despite).map(
+    ([step, urls]) => phrase`${counted(urls, { funnel: `${step} despite` }, `${step} URL`)}`,
+  )
   const unlisted = coverage?.unlisted ?? 0
   const finding = ALL_RULES.find(({ needs }) => needs === 'unlisted-pages')?.id
   return [
@@ -114,10 +117,8 @@ export function funnelLines({ funnel, coverage, logs, searchConsole, site, audit
       ([step, urls]) =>
         phrase`"${step}" is not known for ${counted(urls, { funnel: `${step} unknown` }, 'URL')}, so it may be higher.`,
     ),
-    ...Object.entries(despite).map(
-      ([step, urls]) =>
-        phrase`"${step}" leaves out ${counted(urls, { funnel: `${step} despite` }, 'URL')} that got there, but missed an earlier step.`,
-    ),
+    uncounted.length > 0 &&
+      phrase`A step counts only the URLs that passed every step before it. Left out for that reason: ${joined(uncounted, ', ')}.`,
     unlisted > 0 && phrase`${counted(unlisted, { finding }, 'page')} ${unlisted === 1 ? 'is' : 'are'} in no sitemap.`,
     ...(logs ? logLines(logs, auditedAt) : []),
     ...(searchConsole ? searchConsoleLines(searchConsole, auditedAt) : []),
@@ -164,11 +165,16 @@ function logLines(
   )
   const failing = perDay.filter(({ fetches, errors = 0 }) => errors >= FAILING_DAY * (fetches.Googlebot ?? 1))
   const [first, last] = [failing[0]?.day, failing.at(-1)?.day]
+  const [errors, all] = [
+    sum(failing.map(({ errors = 0 }) => errors)),
+    sum(failing.map(({ fetches }) => fetches.Googlebot ?? 0)),
+  ]
+  const share = `${formatNumber(errors)} of Googlebot's ${countOf(all, 'fetch', 'fetches')}`
   const when = first === last ? `on ${first}` : `on ${countOf(failing.length, 'day')} from ${first} to ${last}`
   return [
     `The logs cover ${period}${keptDays ? kept : ` in ${read}`}.${ageText(to, auditedAt)}`,
     `Fetches: ${totals.join(', ') || 'none by a known crawler'}.${elsewhere}`,
-    ...(first ? [`A tenth or more of Googlebot's fetches gave a server's error ${when}.`] : []),
+    ...(first ? [`${share} gave a server's error ${when}.`] : []),
   ]
 }
 

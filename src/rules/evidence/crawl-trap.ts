@@ -2,20 +2,20 @@ import { withHints } from '../../model/hint.ts'
 import { countOf } from '../../model/text.ts'
 import { defineRule } from '../rule.ts'
 
-const FIX = 'Stop linking to such URLs without end, or disallow them in robots.txt.'
+const FIX = 'Limit the links to such URLs, or disallow them in robots.txt.'
 
 export const crawlTrap = defineRule({
   id: 'crawl-trap',
   severity: 'warning',
   basis: 'heuristic',
-  unit: 'place',
+  unit: 'pattern',
   needs: 'evidence',
   isAboutSite: true,
   when: 'A pattern of unlisted URLs repeats its content. Or a series of URLs has stopped giving anything new, and a made-up URL of it still links to more.',
   why: 'These URLs lead only to more of their own kind, as those of a calendar or a filter do. Crawlers spend their visits there.',
   fix: FIX,
   plain: {
-    title: 'A part of the site has no end',
+    title: 'A part of the site keeps making new addresses',
     harm: 'A calendar or a filter keeps making new addresses. Search engines spend their visits there, and not on real pages.',
     todo: 'Limit those links, or close that part to search engines in robots.txt.',
   },
@@ -23,7 +23,9 @@ export const crawlTrap = defineRule({
     trap(facts) {
       const { fetched, isRepeating, patterns } = facts
       const read = countOf(fetched, 'URL')
-      const detail = isRepeating ? `${read} read, which repeat their content` : `${read} read, and they have no end`
+      const detail = isRepeating
+        ? `${read} read, which repeat their content`
+        : `${read} read, which give nothing new and link to ever more`
       if (!patterns) return report(facts, { detail })
       const fix = `${FIX} For ${patterns.robots}, that is "Disallow: ${patterns.robots}".`
       const hints = [{ option: 'skip', value: patterns.glob, purpose: 'keep the crawl out' }]

@@ -1,5 +1,6 @@
 import { formatNumber, shorten } from '../../model/text.ts'
 import { defineRule } from '../rule.ts'
+import { type FetchPattern, statusesText } from './fetches.ts'
 
 const MOST_WASTED = 1 / 5
 // Of fewer fetches, a share says little.
@@ -26,11 +27,15 @@ export const crawlWasted = defineRule({
       const { total, wasted, patterns } = facts
       if (total < LEAST_FETCHES || wasted <= total * MOST_WASTED) return
       const share = `${formatNumber(wasted)} of Googlebot's ${formatNumber(total)} fetches`
-      const named = patterns
-        .slice(0, MOST_NAMED)
-        .map((each) => `${shorten(each.pattern)} (${formatNumber(each.wasted)})`)
+      const named = patterns.slice(0, MOST_NAMED).map(patternText)
       const where = named.length > 0 ? ` Most went to ${named.join(', ')}.` : ''
       report(facts, { message: `${share} went to errors, redirects or unlisted URLs with a query.${where}` })
     },
   }),
 })
+
+/** As `/?* (700, with s=)` or `/* (244: 210 got 503, 34 got 404)`. */
+function patternText({ pattern, wasted, parameters, statuses }: FetchPattern): string {
+  const names = parameters ? `, with ${parameters.map((name) => `${shorten(name, 40)}=`).join(' ')}` : ''
+  return `${shorten(pattern)} (${formatNumber(wasted)}${names}${statuses ? `: ${statusesText(statuses)}` : ''})`
+}

@@ -1,4 +1,5 @@
 import { formatMoment } from '../../model/date.ts'
+import { formatNumber } from '../../model/text.ts'
 
 /** How often Googlebot fetched a URL, and when and with what status it last did. */
 export interface Fetch {
@@ -12,6 +13,8 @@ export interface Fetch {
 export interface LogPeriod {
   /** How many days have a line. */
   readonly days: number
+  /** Since 1970. A failure of the site before this day is no longer reported. */
+  readonly firstRecentDay: number
   covers(time: number): boolean
   /** The logs are long enough, and surely the site's, so a URL that they lack was passed over. */
   readonly isEnough: boolean
@@ -26,6 +29,30 @@ export interface Outage {
   readonly days: number
   readonly failingDays: number
 }
+
+/** A day on which most of Googlebot's fetches gave a server's error, for hours. */
+export interface FailedDay {
+  /** Since 1970. */
+  readonly day: number
+  readonly fetches: number
+  readonly errors: number
+  readonly statuses: Readonly<Record<string, number>>
+}
+
+export interface FetchPattern {
+  /** As `/blog/*`, or `/shop/*?*` for those with a query. */
+  pattern: string
+  fetches: number
+  /** Those that gave an error or a redirect, or that had a query and are not listed. */
+  wasted: number
+  /** The errors and redirects, by status. */
+  statuses?: Record<string, number>
+  /** The first names in its queries that several URLs share. */
+  parameters?: string[]
+}
+
+/** What logs show is reported until they go on for this many more days. */
+export const RECENT_DAYS = 30
 
 /** A day with this share of server errors among Googlebot's fetches is a failing one. */
 export const FAILING_DAY = 0.1
@@ -52,6 +79,14 @@ export function isReliable(fetch: Fetch | undefined, outage: Outage | undefined)
 
 export function dayOf(time: number): string {
   return formatMoment(time).slice(0, 10)
+}
+
+/** As `200 got 503, 10 got 502`. */
+export function statusesText(statuses: Readonly<Record<string, number>>): string {
+  return Object.entries(statuses)
+    .sort(([, first], [, second]) => second - first)
+    .map(([status, count]) => `${formatNumber(count)} got ${Number(status) || 'no reply'}`)
+    .join(', ')
 }
 
 export function fetchText({ status, time }: Fetch): string {

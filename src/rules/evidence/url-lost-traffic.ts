@@ -3,6 +3,7 @@ import { defineRule } from '../rule.ts'
 
 const SMALL_SHARE = 0.01
 const GONE = 410
+const BLOCKED_FIX = 'For a blocked URL, remove or narrow its Disallow line in robots.txt.'
 
 export const urlLostTraffic = defineRule({
   id: 'url-lost-traffic',
@@ -12,7 +13,8 @@ export const urlLostTraffic = defineRule({
   needsProofOfFix: true,
   isBeyondSitemap: true,
   isLostTraffic: true,
-  when: 'A URL had clicks and gives no indexable page, not even by redirect. It may be listed or not. A warning for a 410, or when such URLs had under 1% of the clicks.',
+  countsClicks: true,
+  when: 'A URL had clicks and gives no indexable page, not even by redirect, or robots.txt keeps Googlebot from it. It may be listed or not. A warning for a 410, or when such URLs had under 1% of the clicks.',
   why: 'Visitors came to these URLs from search, and now get no page that search can keep.',
   fix: 'Restore each page, or redirect it with a 301 to the page that replaces it. Taking it out of the sitemap does not bring the visitors back.',
   plain: {
@@ -26,7 +28,8 @@ export const urlLostTraffic = defineRule({
       report(facts, {
         detail: `had ${countOf(facts.clicks, 'click')}, and ${facts.answer}`,
         severity: isMild ? 'warning' : undefined,
-        isInPage: facts.number !== undefined || undefined,
+        isInPage: (facts.number !== undefined && !facts.isBlocked) || undefined,
+        fix: facts.isBlocked && BLOCKED_FIX,
       })
     },
   }),

@@ -1,11 +1,16 @@
 import { countOf } from '../../model/text.ts'
 import type { AuditEvents } from '../audit-events.ts'
+import { MANY_ARRIVALS } from '../moves/moved-to-one.ts'
 import { defineRule } from '../rule.ts'
 
 const TEMPORARY = [302, 303, 307]
 const MOST_HOPS = 3
 /** One or two, such as `/home`, may be old names of the home page. */
 const LEAST_SENT_HOME = 3
+const BY_CANONICAL = {
+  message: 'Visitors came to these URLs from search. A canonical that is no copy of the page asks Google to drop it.',
+  fix: 'Correct the canonical link, or redirect the URL if its page has been replaced.',
+}
 
 export const urlMovedBadly = defineRule({
   id: 'url-moved-badly',
@@ -14,7 +19,8 @@ export const urlMovedBadly = defineRule({
   needs: 'evidence',
   needsProofOfFix: true,
   isBeyondSitemap: true,
-  when: 'An unlisted URL had clicks, and its redirect is temporary, takes more than three steps, or ends on the home page as at least two others do.',
+  countsClicks: true,
+  when: 'An unlisted URL had clicks, and its redirect is temporary, takes more than three steps, or ends on the home page as two others do, or on one page as nine others do. Or its canonical gives no indexable page, or is another path with other content.',
   why: 'Visitors came to these URLs from search. Their redirects may not pass that rank on to another page.',
   fix: 'Redirect each with one 301 to the page that replaces it. The home page replaces none: engines may take that for a missing page.',
   plain: {
@@ -27,11 +33,15 @@ export const urlMovedBadly = defineRule({
       const fault = faultOf(facts)
       if (fault) report(facts, { detail: `had ${countOf(facts.clicks, 'click')}, and ${fault}` })
     },
+    wrongCanonical(facts) {
+      report(facts, { ...BY_CANONICAL, detail: `had ${countOf(facts.clicks, 'click')}, and ${facts.answer}` })
+    },
   }),
 })
 
-function faultOf({ hops, finalUrl, sentHome }: AuditEvents['movedUrl']): string | undefined {
-  if (sentHome >= LEAST_SENT_HOME) return `is one of ${countOf(sentHome, 'page')} that redirect to the home page`
+function faultOf({ hops, finalUrl, endsAtHome, arrivals }: AuditEvents['movedUrl']): string | undefined {
+  if (arrivals >= (endsAtHome ? LEAST_SENT_HOME : MANY_ARRIVALS))
+    return `is one of ${countOf(arrivals, 'page')} that redirect to ${endsAtHome ? 'the home page' : finalUrl}`
   const temporary = hops.find(({ status }) => TEMPORARY.includes(status))
   if (temporary) return `reaches ${finalUrl} by a temporary ${temporary.status}`
   return hops.length > MOST_HOPS ? `takes ${hops.length} redirects to reach ${finalUrl}` : undefined

@@ -30,7 +30,8 @@ export const urlNotCrawled = defineRule({
     loggedUrl({ entry, latest, period }) {
       if (latest || !period.isEnough) return
       const { site, file, section } = entry.funnel
-      report(entry, isFarBelow(file, site) || isFarBelow(section, site) ? NEGLECTED : undefined)
+      const detail = `no fetch in ${period.days} days of logs`
+      report(entry, isFarBelow(file, site) || isFarBelow(section, site) ? { ...NEGLECTED, detail } : { detail })
     },
   }),
 })

@@ -1,6 +1,6 @@
 import { defineRule } from '../rule.ts'
 
-const MANY = 10
+export const MANY_ARRIVALS = 10
 
 export const movedToOne = defineRule({
   id: 'moved-to-one',
@@ -17,7 +17,7 @@ export const movedToOne = defineRule({
   create: ({ report }) => ({
     moved(facts) {
       const endsOnPage = facts.end === 'listed' || facts.end === 'unlisted'
-      if (endsOnPage && facts.arrivals >= MANY) report(facts, { detail: facts.route })
+      if (endsOnPage && facts.arrivals >= MANY_ARRIVALS) report(facts, { detail: facts.route })
     },
   }),
 })

@@ -3,7 +3,7 @@ import type { Entry } from '../../model/entry.ts'
 import type { Place } from '../../model/finding.ts'
 import { withHints } from '../../model/hint.ts'
 import { type Batch, excluded, isItemMark, type SourceContext, sitesOf, unreadable } from '../../model/source.ts'
-import { countOf, quote } from '../../model/text.ts'
+import { countOf, formatNumber, quote, shorten } from '../../model/text.ts'
 import { isInFolder, parseUrl } from '../../model/url.ts'
 import { traitsOf } from '../../rules/all-rules.ts'
 import { overviewsAmong } from '../../site/pages/overviews.ts'
@@ -17,6 +17,7 @@ const LISTED: readonly string[] = LISTED_VERDICTS
 const SOUND_KINDS = ['indexable', 'respelled', 'not-html']
 const TEMPORARY_HOP = /\((?:302|303|307)\) ->/
 const BATCH_SIZE = 500
+const MOST_NAMED = 10
 
 /** What the audit saw of one URL. */
 interface Row {
@@ -88,6 +89,8 @@ export async function* repair(batches: readonly Batch[], context: SourceContext)
       `A canonical that the audit did not read replaced nothing, so ${countOf(unread, 'URL stays', 'URLs stay')}. Audit again with a crawl.`,
     )
   }
+  const lost = lostClicksText(rows, decisions)
+  if (lost) context.note(lost)
   if (badDates > 0) context.note(`Left off ${countOf(badDates, 'date')} of the record that cannot be right.`)
   if (old.entries.size === 0) {
     const loss = 'A record holds no hreflang links, images or videos, so any that the old sitemap has are lost.'
@@ -101,6 +104,31 @@ export async function* repair(batches: readonly Batch[], context: SourceContext)
       placeOf: (index) => some[index]?.place as Place,
     }
   }
+}
+
+/** The listed ones come first, since the repair takes those out. An old URL that redirects well has lost nothing. */
+function lostClicksText(rows: readonly Row[], decisions: readonly Decision[]): string | undefined {
+  const lost = rows
+    .flatMap(({ url, verdict, cells }, index) => {
+      const decision = decisions[index] as Decision
+      const clicks = Number(cells.clicks)
+      if (!(clicks > 0) || !('reason' in decision) || (verdict === 'other' && !cells.rules)) return []
+      if (decision.action === 'replace' && decision.reason === 'redirect') return []
+      const why =
+        decision.action === 'replace'
+          ? `its canonical is ${shorten(decision.target)}`
+          : decision.reason === 'other'
+            ? cells.rules
+            : decision.reason
+      const text = `${shorten(url)} (${countOf(clicks, 'click')}; ${why})`
+      return { text, clicks, isListed: Number(LISTED.includes(verdict)) }
+    })
+    .sort((first, second) => second.isListed - first.isListed || second.clicks - first.clicks)
+  if (lost.length === 0) return undefined
+  const named = lost.slice(0, MOST_NAMED).map(({ text }) => text)
+  const more = lost.length > named.length ? ` and ${formatNumber(lost.length - named.length)} more` : ''
+  const advice = 'A sitemap cannot bring their visitors back: mend the pages that are meant for search.'
+  return `Left out ${countOf(lost.length, 'URL')} that had clicks: ${named.join(', ')}${more}. ${advice}`
 }
 
 /** An item that is no row of the record, such as a broken line, passes through with no URL. */

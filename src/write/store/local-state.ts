@@ -74,12 +74,13 @@ async function copyInto(folder: string, name: string, bytes: Buffer): Promise<st
 
 /**
  * A file in `node_modules/.cache`, which hosts keep between builds. Each subject, output folder and kind of build has its
- * own. There is none where no build could empty the output.
+ * own. There is none where no build could empty the output. Outside a project it is in the user's own folder.
  */
 export function cachePath(store: Store | undefined, subject: string): string | undefined {
   if (store?.folder === undefined || isWorkingFolderPublished(store)) return undefined
   const key = keyOf(subject, relative('.', store.folder), ...BUILD_VARIABLES.map((name) => process.env[name] ?? ''))
-  return join('node_modules', '.cache', 'mapwright', `${key}.json`)
+  const isProject = ['node_modules', 'package.json', '.git'].some((name) => existsSync(name))
+  return join(isProject ? join('node_modules', '.cache', 'mapwright') : join(userFolder(), 'cache'), `${key}.json`)
 }
 
 function keyOf(...parts: string[]): string {

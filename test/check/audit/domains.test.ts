@@ -35,7 +35,7 @@ test('the example with two domains and translated paths builds and audits clean'
   cpSync('examples/two-domains', cwd, { recursive: true })
   await mustRun('node', ['build.js'], { cwd })
   expect((await cli(['generate'], { cwd })).stdout).toContain(
-    'Published https://example.de/sitemap.xml in the folder dist-de',
+    'Wrote to the folder dist-de. Once it is deployed, the sitemap is https://example.de/sitemap.xml',
   )
   expect(readText(cwd, 'dist/sitemap.xml')).toContain('hreflang="de" href="https://example.de/%C3%BCber-uns/"')
   const reports = await Promise.all(

@@ -1,6 +1,8 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { audit, readUrls } from '../../../src/index.ts'
+import { auditSummary, auditText } from '../../../src/report/audit-text.ts'
+import { colorsFor } from '../../../src/report/finding-text.ts'
 import { placeText } from '../../../src/report/format.ts'
 import { auditView } from '../../../src/report/view/audit.ts'
 import { extentOf } from '../../../src/report/view/finding.ts'
@@ -58,7 +60,7 @@ test('a page with clicks that answers 404 and has left the sitemap leads the rep
     count: 4,
     clicksAtStake: 595,
   })
-  expect(String(auditView(report).headline)).toMatch(/^4 URLs with 595 clicks are gone/)
+  expect(String(auditView(report).headline)).toMatch(/^4 URLs with 595 clicks are lost to search/)
   expect(extentOf(report.findings[0])).toBe('4 URLs')
   expect(placeText(report.findings[0].places[0], origin)).toBe('/deleted  had 500 clicks, and answers 404')
   expect(report.findings.at(-1)).toMatchObject({ rule: 'url-lost-traffic', severity: 'warning', count: 1 })
@@ -100,7 +102,7 @@ test('the 1,000 unlisted URLs with the most clicks are read, whatever the sample
   expect([rows['/old/2'].status, rows['/old/3'].status]).toEqual([undefined, 200])
   // A folder cannot show that its host has no page or redirect at a URL.
   expect(rulesOf(report)).toEqual(['page-unlisted'])
-  expect(report.notChecked).toContain('The pages of 1,002 unlisted URLs with clicks.')
+  expect(report.notChecked.join()).toContain('The pages of 1,002 unlisted URLs with clicks.')
 })
 
 test('each URL that a link knows has a row, and a broken link names the pages that have it', async () => {
@@ -186,7 +188,8 @@ test('URLs with clicks that redirect for now, in many steps or all to the home p
   const fine = { '/good': 9, '/index.html': 9, '/step-1': 9, '/shop/0': 7 }
   const searchConsole = exportOf(origin, { ...fine, '/for-now': 50, '/step-0': 40, '/shop/1': 6, '/shop/2': 5 })
   const { report, rows } = await audited(origin, { searchConsole })
-  expect(findingOf(report, 'url-moved-badly')).toMatchObject({ severity: 'warning', count: 5 })
+  expect(findingOf(report, 'url-moved-badly')).toMatchObject({ severity: 'warning', count: 5, clicksAtStake: 108 })
+  expect(auditView(report).findings[0].cost).toBe('These URLs had 108 clicks.')
   expect(['/for-now', '/step-0', '/shop/0'].map((path) => [rows[path].verdict, rows[path].details])).toEqual([
     ['other', `url-moved-badly: had 50 clicks, and reaches ${origin}/new by a temporary 302`],
     ['other', `url-moved-badly: had 40 clicks, and takes 4 redirects to reach ${origin}/new`],
@@ -194,4 +197,89 @@ test('URLs with clicks that redirect for now, in many steps or all to the home p
   ])
   const few = await audit(origin, { searchConsole: exportOf(origin, fine) })
   expect(findingOf(few, 'url-moved-badly')).toBeUndefined()
+})
+
+test('no URL with clicks is lost in silence', async () => {
+  const canonical = (href, name) => page(`<link rel="canonical" href="${href}">`, `<h1>${name}</h1>`)
+  const { origin, routes } = await siteWith(['/', '/kettles', '/closed/listed'], {
+    '/kettles': canonical('/kettles', 'Kettles'),
+    '/to-closed': redirect('/closed/new', 301),
+    '/members': { status: 403 },
+    '/aeropress': canonical('/kettles', 'Aeropress'),
+    '/to-nothing': canonical('/nothing', 'Grinders'),
+    '/sale/kettles': canonical('/kettles', 'Kettles'),
+    '/kettles?sort=price': canonical('/kettles', 'Cheap kettles'),
+  })
+  routes['/robots.txt'] = `User-agent: *\nDisallow: /closed/\nSitemap: ${origin}/sitemap.xml`
+  const [lost, moved] = [
+    ['/closed/old', '/closed/listed', '/to-closed'],
+    ['/aeropress', '/to-nothing'],
+  ]
+  const paths = [...lost, ...moved, '/members', '/sale/kettles', '/kettles?sort=price']
+  const searchConsole = exportOf(origin, Object.fromEntries(paths.map((path, at) => [path, 90 - at])))
+  const report = await audit(origin, { searchConsole })
+  const detailsOf = (rule) => findingOf(report, rule).places.map(({ detail }) => detail)
+  expect(detailsOf('url-lost-traffic')).toEqual([
+    'had 90 clicks, and is blocked by robots.txt',
+    'had 89 clicks, and is blocked by robots.txt',
+    `had 88 clicks, and redirects to ${origin}/closed/new, which is blocked by robots.txt`,
+  ])
+  expect(detailsOf('url-moved-badly')).toEqual([
+    `had 87 clicks, and has the canonical ${origin}/kettles, which shows other content`,
+    `had 86 clicks, and has the canonical ${origin}/nothing, which answers 404`,
+  ])
+  expect(report.notChecked).toContain(
+    `The pages of 1 unlisted URL with clicks. ${origin}/members had the most, 85, and answers 403.`,
+  )
+})
+
+test('the listed pages with the most clicks are read beside the sample', async () => {
+  const paths = times(40, (number) => `/p/${number}`)
+  const { origin } = await siteWith(paths)
+  const { report, rows } = await audited(origin, {
+    pages: 1,
+    searchConsole: exportOf(origin, { '/p/7': 5, '/p/8': 9 }),
+  })
+  expect([report.pages.checked, rows['/p/8'].verdict, rows['/p/7'].verdict]).toEqual([2, 'dropped', 'unchecked'])
+  expect(findingOf(report, 'url-lost-traffic').clicksAtStake).toBe(9)
+})
+
+test('the summary leads with lost traffic and says why it fails; a cut list says so; a dead URL is not indexed', async () => {
+  const { origin } = await siteWith(['/'])
+  const clicks = Object.fromEntries(times(7, (number) => [`/old/${number}`, 10]))
+  const { report, rows } = await audited(origin, { searchConsole: exportOf(origin, { '/': 5, ...clicks }) })
+  expect(auditSummary(report)).toMatch(
+    /^7 URLs with 70 clicks are lost to search\.\n.*\nThe audit fails on url-lost-traffic\.$/,
+  )
+  expect(auditText(report, colorsFor({}))).toMatch(/answers 404\n {2}and 2 more\n.*--record urls\.csv/s)
+  expect([rows['/'].indexed, rows['/old/0'].indexed]).toEqual([true, undefined])
+})
+
+test('after a crawl, the sample is of the pages that it did not read, and the estimate is of those alone', async () => {
+  const [linked, orphans] = ['a', 'b'].map((folder) => times(20, (number) => `/${folder}/${number}`))
+  const { origin } = await siteWith([...linked, ...orphans], {
+    '/': linking('Home', ...linked),
+    ...Object.fromEntries(
+      [...linked.slice(3), ...orphans].map((path, at) => [path, linking(`Page ${'x'.repeat(at)}`)]),
+    ),
+  })
+  const pagesOf = async (pages) => (await audit(origin, { crawl: true, pages })).pages
+  expect(await pagesOf(20)).toMatchObject({ checked: 40, isSample: false })
+  expect(await pagesOf(18)).toMatchObject({
+    checked: 38,
+    estimate: { faulty: 3, low: 3, high: 5 },
+    sections: [{ path: '/a/', listed: 20, checked: 20, faulty: 3 }],
+  })
+})
+
+test('ten URLs with clicks that all redirect to one page have moved badly', async () => {
+  const old = times(10, (number) => `/product/${number}`)
+  const moves = Object.fromEntries(old.map((path) => [path, redirect('/shop', 301)]))
+  const { origin } = await siteWith(['/', '/shop'], { '/shop': linking('Shop'), ...moves })
+  const withClicks = (paths) =>
+    audit(origin, { searchConsole: exportOf(origin, Object.fromEntries(paths.map((path) => [path, 2]))) })
+  expect(findingOf(await withClicks(old), 'url-moved-badly').places[0].detail).toContain(
+    `10 pages that redirect to ${origin}/shop`,
+  )
+  expect(findingOf(await withClicks(old.slice(1)), 'url-moved-badly')).toBeUndefined()
 })

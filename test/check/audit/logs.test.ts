@@ -268,7 +268,25 @@ describe('rules', () => {
   const without = (path, lastDay = 20) => [...all.filter((each) => each.path !== path), ...daily(lastDay)]
   const changed = (lastmod) => withLog(without(''), tree([dated(`${SITE}/a`, lastmod)]))
 
+  const down = (day, minutesApart) =>
+    times(20, (at) =>
+      hit(`/old/${at}`, day, { status: 503, time: new Date(Date.UTC(2025, 5, day, 1, at * minutesApart)) }),
+    )
+  const polls = (count) => times(count, (day) => hit('/sitemap_index.xml', day + 1, { status: 404 }))
+
   testRules({
+    'crawl-outage': {
+      fires: () => withLog([...all, ...down(2, 60), hit('/a', 2)], tree()),
+      quiet: () => withLog([...all, ...down(2, 2)], tree()),
+      buckets: [2, 0, 0],
+      says: /2025-06-02.*20 of 21 fetches failed \(95%\): 20 got 503/,
+    },
+    'sitemap-gone': {
+      fires: () => withLog([...all, ...polls(5)], tree()),
+      quiet: () => withLog([...all, ...polls(5), hit('/sitemap_index.xml', 6, { status: 301 })], tree()),
+      buckets: [2, 0, 0],
+      says: /sitemap_index\.xml.*5 fetches; the latest got 404 on 2025-06-05/,
+    },
     'sitemap-not-fetched': {
       fires: () => withLog(without('/two.xml'), tree()),
       quiet: () => withLog(without('/two.xml', 6), tree()),
@@ -302,6 +320,15 @@ describe('rules', () => {
     },
   })
 
+  test('a project reports what its logs showed until they go on for 30 more days', async () => {
+    const options = { ...tree(), project: join(tempFolder(), 'site.db') }
+    const rulesWith = async (log) => rulesOf(await withLog(log, options)).sort()
+    const both = ['crawl-outage', 'sitemap-gone']
+    expect(await rulesWith([...all, ...down(2, 60), ...polls(5)])).toEqual(both)
+    expect(await rulesWith([hit('/a', 20)])).toEqual(both)
+    expect(await rulesWith([hit('/a', 40)])).toEqual([])
+  })
+
   test('an outage shows, though the latest fetch was served', async () => {
     const outage = times(9, (day) => hit('/a', day + 2, { status: 500 }))
     const report = await withLog(
@@ -312,7 +339,9 @@ describe('rules', () => {
       { loc: `${SITE}/a`, detail: expect.stringMatching(/^9 of 11/) },
     ])
     expect(report.logs.statuses).toEqual({ 200: 7, 500: 10 })
-    expect(funnelLines(report).join()).toContain("server's error on 9 days from 2025-06-02 to 2025-06-10")
+    expect(funnelLines(report).join()).toContain(
+      "10 of Googlebot's 10 fetches gave a server's error on 9 days from 2025-06-02 to 2025-06-10",
+    )
   })
 
   test('an outage of the whole site is a finding, though no URL failed twice; one bad hour is none', async () => {
@@ -331,14 +360,14 @@ describe('rules', () => {
 
   test('a wasted crawl names its patterns, and no single URL', async () => {
     const wasted = [
-      ...times(40, (number) => hit(`/shop/shoes?colour=${number}`)),
+      ...times(40, (number) => hit(`/shop/shoes?colour=${number}${number < 2 ? '&t0ken-ada=' : ''}`)),
       ...times(20, (number) => hit(`/old/${number}`, 1, { status: 404 })),
       ...times(30, () => hit('/unsubscribe-ada?now=1')),
     ]
     const assets = times(400, (number) => hit(`/app.css?ver=${number}`))
     const report = await withLog([...all, ...wasted], tree())
     expect(findingOf(report, 'crawl-wasted').message).toMatch(
-      /^90 of Googlebot's 95 .* to \/shop\/\*\?\* \(40\), \/old\/\* \(20\)\.$/,
+      /^90 of Googlebot's 95 .* to \/shop\/\*\?\* \(40, with colour=\), \/old\/\* \(20: 20 got 404\)\.$/,
     )
     expect(JSON.stringify(report)).not.toContain('-ada')
     expect(rulesOf(await withLog([...all, ...wasted, ...assets], tree()))).toEqual([])

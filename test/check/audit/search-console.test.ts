@@ -218,7 +218,7 @@ describe('rules', () => {
     expect(report.coverage).toMatchObject({ crawled: 2, indexed: 1, clicked: 1 })
     expect([report.funnel.despite, report.funnel.unknown]).toEqual([{ indexed: 1, clicked: 1 }, {}])
     expect(report.rows.map(({ lostAt }) => lostAt)).toEqual([undefined, 'indexed', undefined, 'crawled'])
-    expect(textOf(report)).toMatch(/"indexed" leaves out 1 URL.*to 2025-01-31: .* That was [\d,]+ days ago/s)
+    expect(textOf(report)).toMatch(/for that reason: 1 indexed URL.*to 2025-01-31: .* That was [\d,]+ days ago/s)
     expect(textOf(report)).not.toContain('stops at 1,000 rows')
   })
 
@@ -231,7 +231,7 @@ describe('rules', () => {
     const rows = [`${A},50,90,56%,1`, `${B},2,9,22%,1`, `${SITE}/new,1,8,12%,1`]
     const report = await withExports({ 'Pages.csv': [PAGES, ...rows].join('\n') }, { files })
     expect(report.findings.map(({ rule, urlsAtStake, clicksAtStake }) => [rule, urlsAtStake, clicksAtStake])).toEqual([
-      ['url-lost-traffic', 0, 50],
+      ['url-lost-traffic', 0, 52],
       ['page-noindex', 1, 50],
       ['loc-blocked', 2, 2],
       ['page-unlisted', 0, 0],

@@ -45,7 +45,7 @@ const deepFilter = numbered(
 )
 
 test.each([
-  ['a calendar', '/events/2-0/', calendar, '/events/2*', /no end/],
+  ['a calendar', '/events/2-0/', calendar, '/events/2*', /ever more/],
   ['a filter', '/shop?f=0', filter, '/shop?*', /repeat/],
   ['filters in a section', '/shop/a?f=0', deepFilter, '/shop/*?', /repeat/],
 ])('%s is named, the rest is crawled, and the advice closes it', async (_, entry, trap, pattern, says) => {
@@ -96,7 +96,7 @@ test.each([
 
   const written = await write({ site: origin, source: crawl() })
   expect(written.locs).toEqual(['/', ...Object.values(EVENTS), ...STORIES].map((path) => origin + path).sort())
-  expect(written.report.notes.join()).toContain(`${name} have no end`)
+  expect(written.report.notes.join()).toContain(`${name} give nothing new`)
 })
 
 test('filters that combine are left, though each has a title of its own', async () => {
@@ -109,6 +109,21 @@ test('filters that combine are left, though each has a title of its own', async 
   const { locs } = await write({ site: origin, source: crawl({ maxPages: 500 }) })
   expect(locs).toEqual(expect.arrayContaining(['/shop', ...STORIES].map((path) => origin + path)))
   expect(requests.length).toBeLessThan(350)
+})
+
+test('the queued URLs of a trap are not fetched, and its pages do not count as linking to a broken URL', async () => {
+  const wide = (url) => {
+    const number = Number(/^\/shop\?f=(\d+)$/.exec(url)?.[1])
+    return number >= 0 && linking(`Shoes ${number}`, '/typo', ...times(8, (at) => `/shop?f=${number * 8 + at + 1}`))
+  }
+  const { origin, requests } = await siteWith('/menu', (url) =>
+    url === '/menu' ? linking('Menu', '/typo', '/shop?f=0') : wide(url),
+  )
+  const report = await audit(origin, { crawl: true, crawlLimit: 600, pages: 0 })
+  expect(requests.length).toBeLessThan(120)
+  expect(findingOf(report, 'crawl-trap')).toMatchObject({ count: 1, unit: 'pattern' })
+  expect(findingOf(report, 'link-broken').places[0].detail).toBe(`answers 404; linked from ${origin}/menu`)
+  expect(findingOf(report, 'page-orphan').count).toBe(1)
 })
 
 const chain = (pageOf) => (url) => {

@@ -119,7 +119,7 @@ test('a clean build prints the ledger and where it went, and advice only the fir
     })
   expect((await build(1)).stderr).toContain('Removed the # part')
   expect(await build(2)).toMatchObject({
-    stdout: `2 URLs read: 2 written, 0 duplicate, 0 excluded, 0 invalid.\nPublished ${SITE}/sitemap.xml in the folder public\n`,
+    stdout: `2 URLs read: 2 written, 0 duplicate, 0 excluded, 0 invalid.\nWrote to the folder public. Once it is deployed, the sitemap is ${SITE}/sitemap.xml\n`,
     stderr: '',
   })
 })

@@ -107,7 +107,7 @@ test('a record or a site URL alone is enough for the command, which writes over 
   const record = `loc,verdict,status\nhttps://old.dev/a,dropped,404\n${SHOP}/a,confirmed,200\n${SHOP}/b,confirmed,200\n`
   const cwd = tempFolder({ 'urls.csv': record })
   for (const _ of ['new', 'again'])
-    expect((await cli(['generate', 'urls.csv'], { cwd })).stdout).toContain('in the folder sitemap-shop.dev')
+    expect((await cli(['generate', 'urls.csv'], { cwd })).stdout).toContain('to the folder sitemap-shop.dev')
   expect(locsIn(readText(join(cwd, 'sitemap-shop.dev')))).toEqual([`${SHOP}/a`, `${SHOP}/b`])
 
   const { origin } = await liveSite(() => ({ '/': text('home') }))
@@ -165,4 +165,19 @@ test('a record that a spreadsheet has respelled gives the same, and an unknown v
   const repaired = (...more) => write({ source: fromFile(fileOf('urls.csv', [...rows, ...more].join('\r\n'))) })
   expect((await repaired('/e;;;')).locs).toEqual(['/a', '/d', '/e'].map((path) => SITE + path))
   await expect(repaired('/e;weg;404;')).rejects.toThrow('"weg" is no verdict')
+})
+
+test('a repair names the URLs with clicks that it leaves out', async () => {
+  const rows = [
+    'loc,verdict,rules,status,finalUrl,canonical,clicks',
+    `${SITE}/,confirmed,,200,,,50`,
+    `${SITE}/gone,dead,url-lost-traffic,404,,,2000`,
+    `${SITE}/method,at-risk,page-not-canonical,200,,${SITE}/,1100`,
+    `${SITE}/hidden,dropped,page-noindex,200,,,0`,
+    `${SITE}/moved,other,,200,${SITE}/,,70`,
+  ]
+  const { report } = await write({ source: fromFile(fileOf('urls.csv', rows.join('\n'))) })
+  expect(report.notes.join()).toContain(
+    `Left out 2 URLs that had clicks: ${SITE}/method (1,100 clicks; its canonical is ${SITE}/), ${SITE}/gone (2,000 clicks; dead).`,
+  )
 })

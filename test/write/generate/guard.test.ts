@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import { generate } from '../../../src/index.ts'
@@ -215,7 +215,7 @@ describe('when the build empties the folder', () => {
 
   test('the memory moves with node_modules/.cache, and one that is damaged counts as none', async () => {
     const args = ['generate', '-', '--site', SITE, '--out', 'dist']
-    const first = tempFolder()
+    const first = tempFolder({ 'package.json': '{}' })
     await cli(args, { cwd: first, input: paths(100).join('\n') })
     const cache = 'node_modules/.cache/mapwright'
     const name = `${cache}/${namesIn(join(first, cache)).at(-1)}`
@@ -225,6 +225,13 @@ describe('when the build empties the folder', () => {
       cli(args, { cwd: tempFolder({ [name]: text }), input: '/a' }),
     )
     expect((await Promise.all(runs)).map(({ code }) => code)).toEqual([1, 0])
+  })
+
+  test('a folder that is no project gets no node_modules, and is still guarded', async () => {
+    const [args, cwd] = [['generate', '-', '--site', SITE, '--out', 'dist'], tempFolder()]
+    await cli(args, { cwd, input: paths(100).join('\n') })
+    rmSync(join(cwd, 'dist'), { recursive: true })
+    expect([readdirSync(cwd), (await cli(args, { cwd, input: '/a' })).code]).toEqual([[], 1])
   })
 })
 

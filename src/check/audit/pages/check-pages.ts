@@ -12,7 +12,7 @@ import { doubtfulFiles, hasShellAsHome, type JudgedPage } from '../../../site/pa
 import { endKindOf } from '../../../site/pages/redirects.ts'
 import type { PageCounts } from '../report.ts'
 import { type ComparedPages, comparePages } from './compare-pages.ts'
-import { estimateFrom } from './estimate.ts'
+import { estimateFrom, type SeenPage } from './estimate.ts'
 import {
   factsOf,
   fetchListed,
@@ -131,7 +131,7 @@ export async function checkPages(
   }
 }
 
-/** The pages that a crawl has read count as added to the sample. */
+/** The most clicked pages count as added to the sample. Those that a crawl has read are outside it. */
 function estimateOf(
   picker: PagePicker,
   { random, added }: Choice<PickedEntry>,
@@ -139,10 +139,12 @@ function estimateOf(
   { basePath }: Site,
 ): ReturnType<typeof estimateFrom> {
   const inSample = new Set([...random, ...added].map(({ url }) => url))
-  function* others(): Generator<{ url: string; entries: readonly unknown[] }> {
+  function* others(): Generator<SeenPage> {
     yield* added
-    for (const page of picker.pages)
-      if (!inSample.has(page.url)) yield { url: page.url, entries: picker.entriesOf(page) }
+    for (const page of picker.pages) {
+      const { url } = page
+      if (!inSample.has(url)) yield { url, entries: picker.entriesOf(page), isCrawled: picker.isCrawled(url) }
+    }
   }
   return estimateFrom(picker.sample, { random, added: others() }, tally, basePath)
 }

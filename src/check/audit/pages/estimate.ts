@@ -1,11 +1,14 @@
 import { sectionOf } from '../../../model/sections.ts'
+import { sum } from '../../../model/sum.ts'
 import type { FailingSection, PageCounts } from '../report.ts'
 import type { Sample } from './sample.ts'
 
-interface Page {
+export interface SeenPage {
   readonly url: string
   readonly entries: readonly unknown[]
   readonly hasKnownFault?: boolean
+  /** It was never offered to the sample, so it counts for itself alone. */
+  readonly isCrawled?: boolean
 }
 
 // Each end of a 95% interval may be passed this often.
@@ -18,16 +21,22 @@ const MOST_SECTIONS = 10
  */
 export function estimateFrom(
   sample: Sample<unknown>,
-  choice: { random: readonly Page[]; added: Iterable<Page> },
+  choice: { random: readonly SeenPage[]; added: Iterable<SeenPage> },
   faults: { get(url: string): boolean | undefined },
   basePath: string,
 ): Pick<PageCounts, 'estimate' | 'sections'> {
-  const isJudged = ({ url }: Page): boolean => faults.get(url) !== undefined
+  const isJudged = ({ url }: SeenPage): boolean => faults.get(url) !== undefined
   const random = choice.random.filter(isJudged)
   const nameOf = (url: string): string => sectionOf(url.slice(new URL(url).origin.length), basePath)
   const sections = new Map<string, FailingSection>()
   const seen = { faulty: 0, sound: 0 }
-  function count({ url, entries }: Page, standsForSection: boolean): void {
+  const crawled = new Map<string, FailingSection>()
+  function countCrawled({ url, entries }: SeenPage): void {
+    const path = nameOf(url)
+    const { length } = entries
+    addSection(crawled, { path, listed: length, checked: length, faulty: faults.get(url) ? length : 0 })
+  }
+  function count({ url, entries }: SeenPage, standsForSection: boolean): void {
     seen[faults.get(url) ? 'faulty' : 'sound'] += entries.length
     if (!standsForSection) return
     const path = nameOf(url)
@@ -40,9 +49,21 @@ export function estimateFrom(
   }
   for (const page of random) count(page, true)
   // A page that was chosen for its fault says nothing of its neighbours.
-  for (const page of choice.added) if (isJudged(page)) count(page, !page.hasKnownFault)
+  for (const page of choice.added) {
+    if (page.isCrawled) countCrawled(page)
+    else if (isJudged(page)) count(page, !page.hasKnownFault)
+  }
+  const known = sum([...crawled.values()].map(({ faulty }) => faulty))
+  const all = new Map(sections)
+  for (const section of crawled.values()) {
+    const { path } = section
+    addSection(all, {
+      ...section,
+      listed: section.listed + (all.has(path) ? 0 : (sample.sections.get(path)?.listed ?? 0)),
+    })
+  }
   const faultyUrls = ({ listed, checked, faulty }: FailingSection): number => (listed * faulty) / checked
-  const failing = [...sections.values()]
+  const failing = [...all.values()]
     .filter(({ faulty }) => faulty > 0)
     .sort((first, second) => faultyUrls(second) - faultyUrls(first))
     .slice(0, MOST_SECTIONS)
@@ -57,7 +78,14 @@ export function estimateFrom(
   for (const { url } of random) sections.delete(nameOf(url))
   let faulty = (total * hits) / random.length
   for (const section of sections.values()) faulty += faultyUrls(section) - (section.listed * hits) / random.length
-  return { estimate: { faulty: Math.min(high, Math.max(low, Math.round(faulty))), low, high }, sections: failing }
+  const likely = Math.min(high, Math.max(low, Math.round(faulty)))
+  return { estimate: { faulty: known + likely, low: known + low, high: known + high }, sections: failing }
+}
+
+function addSection(sections: Map<string, FailingSection>, more: FailingSection): void {
+  const { listed = 0, checked = 0, faulty = 0 } = sections.get(more.path) ?? {}
+  const sums = { listed: listed + more.listed, checked: checked + more.checked, faulty: faulty + more.faulty }
+  sections.set(more.path, { path: more.path, ...sums })
 }
 
 /** The lower Clopper-Pearson bound: the share at which so many hits, or more, would be as rare as `TAIL`. */

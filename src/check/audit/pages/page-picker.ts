@@ -35,10 +35,17 @@ export interface PickedPage {
   readonly entry: PickedEntry
 }
 
+/** An entry as the record has it, without its extensions. */
+export interface ClickedEntry extends Pick<PickedEntry, 'file' | 'line' | 'number'> {
+  readonly url: ParsedUrl
+  readonly loc: string
+  readonly clicks: number
+}
+
 export interface PickerInputs {
   readonly target: Target
   readonly policy: CrawlPolicy
-  /** Every listed page that a crawl has read is checked, since that costs no request. */
+  /** Every listed page that a crawl has read is checked, since that costs no request. The sample is of the others. */
   readonly crawled?: { has(url: string): boolean }
   readonly rotation?: Rotation
 }
@@ -61,6 +68,8 @@ export class PagePicker {
   /** A listed URL that a folder has no HTML file for is asked for all the same. */
   readonly expectsEveryPage: boolean
   readonly skipped = { noFile: 0, elsewhere: 0, disallowed: 0 }
+  /** How many entries have a page that could be checked. */
+  offered = 0
   /** Whether any entry had a URL at all. */
   hasSeenUrl = false
   /** Whether any entry had hreflang links. */
@@ -68,6 +77,7 @@ export class PagePicker {
   /** The numbers of the later entries, for a page that is listed more than once. */
   private readonly repeats = new Map<string, number[]>()
   private readonly linkSets = new Map<string, readonly Alternate[]>()
+  private mostClicked: PickedPage[] = []
   private recent = { origin: '', isReachable: false }
 
   constructor(
@@ -93,7 +103,7 @@ export class PagePicker {
 
   /** Whether some pages that could be checked are not. */
   get isSample(): boolean {
-    return this.pages.length + sum([...this.repeats.values()].map(({ length }) => length)) < this.sample.offered
+    return this.pages.length + sum([...this.repeats.values()].map(({ length }) => length)) < this.offered
   }
 
   offer(offered: OfferedEntry, file: { readonly url: string }): void {
@@ -110,17 +120,44 @@ export class PagePicker {
     else if (!hasFile && !this.expectsEveryPage && !target.browser) this.skipped.noFile++
     else if (!policy.allowsFetching(url)) this.skipped.disallowed++
     else {
-      this.sample.offer(url, file, keep)
-      if (this.takesAll || crawled?.has(url.href)) this.add(url.href, keep())
+      const isCrawled = crawled?.has(url.href)
+      this.offered++
+      if (!isCrawled) this.sample.offer(url, file, keep)
+      if (this.takesAll || isCrawled) this.add(url.href, keep())
     }
+  }
+
+  /**
+   * A random sample would miss the page whose loss costs most, so a live one gains as many pages by their clicks.
+   * Not where entries have hreflang links: a page would be misjudged without them, and the record keeps none.
+   */
+  addMostClicked(entries: Iterable<ClickedEntry>): void {
+    const { target, policy } = this.inputs
+    if (this.takesAll || this.wanted === 0 || target.folder || this.hasSeenAlternates) return
+    this.mostClicked = [...entries]
+      .filter(({ url }) => !this.pages.has(url.href) && this.isReachable(url) && policy.allowsFetching(url))
+      .sort((first, second) => second.clicks - first.clicks)
+      .slice(0, this.wanted)
+      .map(({ url, loc, line, number, file }) => ({
+        url: url.href,
+        entry: this.picked({ entry: { loc }, url, line, column: 0, number, isDropped: false }, file),
+      }))
+  }
+
+  /** Whether the page is checked because a crawl has read it. */
+  isCrawled(url: string): boolean {
+    return this.inputs.crawled?.has(url) === true
   }
 
   /** Draws the sample, once every entry has been offered. */
   choose(): Choice<PickedEntry> {
     const choice = this.sample.choose()
-    const entries = [...choice.random, ...choice.added]
+    const sampled = [...choice.random, ...choice.added]
+    const inSample = new Set(sampled.map(({ url }) => url))
+    const entries = sampled
       .filter(({ url }) => !this.pages.has(url))
       .flatMap(({ url, entries }) => entries.map((entry) => ({ url, entry })))
+      .concat(this.mostClicked.filter(({ url }) => !inSample.has(url)))
     entries.sort((first, second) => first.entry.number - second.entry.number)
     for (const { url, entry } of entries) this.add(url, entry)
     return choice

@@ -130,10 +130,17 @@ function evidenceOf(
       return engine.emit('notIndexed', { entry, reason, canonical: isOther ? canonical : undefined })
     },
     clears: ({ id }) => (stateOf(id)?.isIndexed ? 'url-not-indexed' : undefined),
-    columnsOf(page) {
-      const { reason, canonical } = stateOf(page.id) ?? {}
+    columnsOf(page, isGone) {
+      const { isIndexed, reason, canonical } = stateOf(page.id) ?? {}
       const { clicks, impressions } = figuresOf(page.id) ?? {}
-      return { indexed: indexed(page), indexReason: reason, clicks, impressions, googleCanonical: canonical }
+      // Impressions of the past say nothing of a page that has gone since.
+      return {
+        indexed: isGone ? isIndexed : indexed(page),
+        indexReason: reason,
+        clicks,
+        impressions,
+        googleCanonical: canonical,
+      }
     },
     signOfPage(page) {
       if (!indexed(page)) return undefined

@@ -27,6 +27,7 @@ export function linkEvidence(
   const { site, folder } = target
   const { urls } = listed
   const traps = trapsOf(crawl, listed, site)
+  const trapList = [...traps.values()]
   const inlinksOf = countInlinks(crawl.pages, database.urls, site)
   const indexable = new Set<number>()
   /** Why each page was not read, for those that may have links. */
@@ -34,6 +35,7 @@ export function linkEvidence(
   let whyCut = crawl.whyCut ?? whyCutByLimit(crawl, traps)
   for (const page of crawl.pages.all()) {
     const known = urls.match(parseUrl(page.url) as ParsedUrl, 'crawl')
+    if (trapList.some(({ covers }) => covers(page.url))) crawl.pages.markInTrap(page.url)
     const isMeant = known?.isListed || page.url === site.url
     if (!isAnswered(page)) unread.push(`${shorten(page.url)} could not be read`)
     else if (page.doubt) unread.push(`${shorten(page.url)} was not checked: ${page.doubt}`)
@@ -81,7 +83,7 @@ export function linkEvidence(
           ...(skipped > 0 ? [`The links on ${countOf(skipped, 'skipped URL')}, which may lead to orphans.`] : []),
         ],
     judgeSite(engine) {
-      for (const facts of traps.values()) engine.emit('trap', facts)
+      for (const facts of trapList) engine.emit('trap', facts)
     },
     steps: { linked: (page) => inlinksOf(page.url.href) !== undefined || (canTell(page) ? false : undefined) },
     judge: (entry, engine) =>

@@ -9,8 +9,12 @@ import type { Crawl } from './crawl.ts'
 /** The site means a pattern's repeating pages if it lists more than this share of those that were fetched. */
 const MOST_LISTED = 0.1
 
+interface Trap extends TrapFacts {
+  covers(url: string): boolean
+}
+
 /** The series that have no end, and the patterns that repeat themselves at URLs that the site does not list. */
-export function trapsOf({ patterns, series }: Crawl, { record, files }: Listed, site: Site): Map<UrlGroup, TrapFacts> {
+export function trapsOf({ patterns, series }: Crawl, { record, files }: Listed, site: Site): Map<UrlGroup, Trap> {
   // A calendar's months and days have one name.
   const endless = [...groupBy(series.traps, (group) => namesOf(group).robots).values()].map((groups) => ({
     ...(groups[0] as UrlGroup),
@@ -28,11 +32,10 @@ export function trapsOf({ patterns, series }: Crawl, { record, files }: Listed, 
     const pattern = patterns.find(loc)
     for (const tally of tallies) {
       if (tally.group === pattern) tally.listed++
-      tally.coversListed ||=
-        loc.startsWith(tally.start, site.origin.length) && (!tally.group.hasQuery || loc.includes('?'))
+      tally.coversListed ||= isUnder(loc, site, tally.start, tally.group)
     }
   }
-  const traps = new Map<UrlGroup, TrapFacts>()
+  const traps = new Map<UrlGroup, Trap>()
   for (const { group, start, robots, glob, listed, coversListed } of tallies) {
     const { fetched, hasQuery } = group
     if (listed > fetched * MOST_LISTED) continue
@@ -40,7 +43,18 @@ export function trapsOf({ patterns, series }: Crawl, { record, files }: Listed, 
     const isSafe = !coversListed && (hasQuery || start.length > site.basePath.length)
     const place = { file: site.origin + robots }
     const isRepeating = !endless.includes(group)
-    traps.set(group, { fetched, isRepeating, patterns: isSafe ? { robots, glob } : undefined, place: () => place })
+    const covers = (url: string): boolean => isSafe && isUnder(url, site, start, group)
+    traps.set(group, {
+      fetched,
+      isRepeating,
+      patterns: isSafe ? { robots, glob } : undefined,
+      covers,
+      place: () => place,
+    })
   }
   return traps
+}
+
+function isUnder(url: string, { origin }: Site, start: string, { hasQuery }: UrlGroup): boolean {
+  return url.startsWith(start, origin.length) && (!hasQuery || url.includes('?'))
 }

@@ -4,7 +4,7 @@ import { UsageError } from '../../../model/errors.ts'
 import { withHints } from '../../../model/hint.ts'
 import { sum } from '../../../model/sum.ts'
 import { countOf, shorten } from '../../../model/text.ts'
-import { dayOf, isReliable, isServed, type LogPeriod } from '../../../rules/evidence/fetches.ts'
+import { dayOf, isReliable, isServed, type LogPeriod, RECENT_DAYS } from '../../../rules/evidence/fetches.ts'
 import { SOUND } from '../../../rules/verdict.ts'
 import type { Target } from '../../../site/targets/target.ts'
 import type { FileNode } from '../../audit/file-node.ts'
@@ -16,10 +16,11 @@ import type { Evidence, EvidenceOptions, EvidenceReader } from '../evidence.ts'
 import type { KnownUrl } from '../url-matcher.ts'
 import { CrawlerRanges, GOOGLEBOT } from './crawlers.ts'
 import { FetchRecorder, fetchesIn, type KeptTotals } from './fetches.ts'
-import { outageIn } from './outage.ts'
+import { failuresIn } from './outage.ts'
 import { type LogTotals, logFiles, readLog } from './read-log.ts'
 
 const LEAST_DAYS = 7
+const SITE_RULES = ['crawl-wasted', 'crawl-outage', 'sitemap-gone']
 const WANTED =
   'A log must be nginx or Apache combined, W3C (IIS, CloudFront), ALB or JSON, and give the time, path, status and user agent of each request.'
 
@@ -56,6 +57,7 @@ export async function openLogs(
     const days = new Set(whole.days)
     const period = {
       days: days.size,
+      firstRecentDay: Math.floor(whole.to / DAY_MS) - RECENT_DAYS + 1,
       isEnough: days.size >= LEAST_DAYS && recorder.hasFetchedListed,
       covers: (time: number) => days.has(Math.floor(time / DAY_MS)),
     }
@@ -124,7 +126,7 @@ function evidenceOf(
   isNewer: (url: string) => boolean,
 ): Omit<Evidence, 'summary' | 'notChecked'> {
   const latestOf = fetchesIn(database)
-  const outage = outageIn(recorder, database)
+  const { failedDays, outage } = failuresIn(recorder, database, period.firstRecentDay)
   const fileId = ({ url }: FileNode): number => recorder.fileIdOf(url) as number
   const covers = ({ url, id }: KnownUrl): boolean =>
     recorder.origins.has(url.origin) && (!isNewer(url.href) || latestOf(id) !== undefined)
@@ -132,7 +134,7 @@ function evidenceOf(
   const inFetchedIndex = new Set(fetchedIndexes.flatMap(({ listings }) => listings.map(({ file }) => file)))
   return {
     judgedRules: [
-      ...(recorder.hasFetchedListed ? ['sitemap-failed-for-crawler', 'url-failed-for-crawler', 'crawl-wasted'] : []),
+      ...(recorder.hasFetchedListed ? ['sitemap-failed-for-crawler', 'url-failed-for-crawler', ...SITE_RULES] : []),
       ...(period.isEnough ? ['sitemap-not-fetched', 'url-not-crawled', 'url-not-recrawled'] : []),
     ],
     steps: {
@@ -143,9 +145,19 @@ function evidenceOf(
       return engine.emit('loggedUrl', { entry, latest: latestOf(entry.id), period, outage })
     },
     judgeSite(engine) {
+      if (!recorder.hasFetchedListed) return
       const { counts } = recorder
       const facts = { total: counts.total, wasted: counts.wasted, patterns: counts.patternsBy('wasted') }
-      if (recorder.hasFetchedListed) engine.emit('loggedFetches', { ...facts, place: () => ({ file: site.url }) })
+      engine.emit('loggedFetches', { ...facts, place: () => ({ file: site.url }) })
+      for (const failed of failedDays) {
+        engine.emit('failedDay', { ...failed, place: () => ({ file: site.url, loc: dayOf(failed.day * DAY_MS) }) })
+      }
+      const hasFetchedSitemap = files.some((file) => latestOf(fileId(file)))
+      for (const [file, id] of recorder.usualNames) {
+        const latest = latestOf(id)
+        if (latest && latest.time >= period.firstRecentDay * DAY_MS)
+          engine.emit('loggedName', { latest, hasFetchedSitemap, place: () => ({ file }) })
+      }
     },
     judgeFile(file, engine) {
       // Where the audit itself could not read a file, or was redirected, that finding has the cause.

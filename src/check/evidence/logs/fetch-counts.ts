@@ -1,16 +1,19 @@
 import { sectionOf } from '../../../model/sections.ts'
 import { detached } from '../../../model/text.ts'
-import type { FetchPattern } from '../../audit/report.ts'
+import { type FetchPattern, isServed } from '../../../rules/evidence/fetches.ts'
 import { LEAST_ALIKE } from '../url-matcher.ts'
 
 const MOST_KEPT = 5000
 const MOST_REPORTED = 20
+const MOST_PARAMETERS = { named: 5, watched: 20 }
 
 interface Counts extends FetchPattern {
   /** Whether its name gives away nothing private. */
   isPublic: boolean
   /** Its different paths, until it is public. */
   readonly paths: Set<string>
+  /** By parameter: its different URLs, until it may be named. */
+  pathsByName?: Map<string, Set<string>>
 }
 
 /** What may be stored of the counts. */
@@ -59,6 +62,11 @@ export class FetchCounts {
     }
     counts.fetches += count
     if (isWasted) counts.wasted += count
+    if (!isServed(status)) {
+      counts.statuses ??= {}
+      addTo(counts.statuses, status, count)
+    }
+    if (query >= 0 && isWasted) addParameters(counts, path)
     counts.isPublic ||= isListed || counts.paths.add(detached(path)).size >= LEAST_ALIKE
   }
 
@@ -68,13 +76,31 @@ export class FetchCounts {
       .filter((each) => each[count] > 0 && each.isPublic)
       .sort((first, second) => second[count] - first[count])
       .slice(0, most)
-      .map(({ pattern, fetches, wasted }) => ({ pattern, fetches, wasted }))
+      .map(({ pattern, fetches, wasted, statuses = {}, parameters }) => ({
+        pattern,
+        fetches,
+        wasted,
+        ...(Object.keys(statuses).length > 0 && { statuses }),
+        ...(parameters && { parameters }),
+      }))
   }
 
   toKeep(): KeptCounts {
     const { statuses, total, wasted } = this
     // Half the room stays free for the patterns of later logs.
     return { statuses, total, wasted, patterns: this.patternsBy('fetches', MOST_KEPT / 2) }
+  }
+}
+
+/** A name may be a secret too, so it is given only once several URLs have it. */
+function addParameters(counts: Counts, path: string): void {
+  counts.pathsByName ??= new Map()
+  for (const [name] of path.matchAll(/(?<=[?&])[^?&=]+(?==)/g)) {
+    const { parameters = [], pathsByName } = counts
+    if (parameters.length === MOST_PARAMETERS.named || parameters.includes(name)) continue
+    if (!pathsByName.has(name) && pathsByName.size < MOST_PARAMETERS.watched) pathsByName.set(detached(name), new Set())
+    if (pathsByName.get(name)?.add(detached(path)).size === LEAST_ALIKE)
+      counts.parameters = [...parameters, detached(name)].sort()
   }
 }
 

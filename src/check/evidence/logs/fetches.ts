@@ -5,6 +5,7 @@ import { type ParsedUrl, parseUrl, pathOf } from '../../../model/url.ts'
 import { decodePath } from '../../../model/url-encoding.ts'
 import { type Fetch, isServed, isServerError } from '../../../rules/evidence/fetches.ts'
 import { mayBePage, withoutTracking } from '../../../site/pages/urls.ts'
+import { USUAL_NAMES } from '../../../site/targets/discover.ts'
 import type { CrawlerTotals } from '../../audit/report.ts'
 import type { SiteDatabase } from '../../database/site-database.ts'
 import type { KeptLogs, Standing } from '../../project/evidence-logs.ts'
@@ -20,11 +21,15 @@ const TARGET = /^(?:(https?):\/\/([^/]*))?(.*)/is
 /** A crawler's requests, by what its ranges said of their addresses. */
 type Standings = Partial<Record<Standing, number>>
 
+/** One day's server errors, by the hour and by their status. */
+type ErrorKinds = Record<'hours' | 'statuses', Record<string, number>>
+
 /** What a project stores of a recorder, beside the fetches. */
 export interface KeptTotals {
   readonly standings: [string, Standings][]
   readonly perDay: [number, Record<string, number>][]
   readonly errorsPerDay: [number, number][]
+  readonly errorKindsPerDay: [number, ErrorKinds][]
   readonly counts: KeptCounts
   readonly origins: string[]
   readonly hasFetchedListed: boolean
@@ -39,6 +44,9 @@ export class FetchRecorder {
   readonly perDay: Map<number, Record<string, number>>
   /** By day: how often Googlebot got a server's error. */
   readonly errorsPerDay: Map<number, number>
+  readonly errorKindsPerDay: Map<number, ErrorKinds>
+  /** The ids of the usual URLs of a sitemap at which the audit read none. Everyone knows them, so none is private. */
+  readonly usualNames: Map<string, number>
   readonly counts: FetchCounts
   /** Those from which Googlebot fetched anything. The logs say nothing of the others. */
   readonly origins: Set<string>
@@ -64,6 +72,7 @@ export class FetchRecorder {
     this.standings = new Map(totals?.standings)
     this.perDay = new Map(totals?.perDay)
     this.errorsPerDay = new Map(totals?.errorsPerDay)
+    this.errorKindsPerDay = new Map(totals?.errorKindsPerDay)
     this.origins = new Set(totals?.origins)
     this.hasFetchedListed = totals?.hasFetchedListed ?? false
     const origins = [...listed.urls.origins, ...listed.files.map(({ url }) => new URL(url).origin)]
@@ -71,6 +80,8 @@ export class FetchRecorder {
     this.counts = new FetchCounts(site.basePath, totals?.counts)
     this.siteHost = new URL(site.origin).hostname
     this.fileIds = new Map(listed.files.map(({ url }) => [decodePath(url), database.urls.add(url)]))
+    const unused = USUAL_NAMES.map((name) => site.url + name).filter((url) => !this.fileIdOf(url))
+    this.usualNames = new Map(unused.map((url) => [url, database.urls.add(url)]))
   }
 
   get crawlers(): CrawlerTotals[] {
@@ -96,6 +107,7 @@ export class FetchRecorder {
       standings: [...this.standings],
       perDay: [...this.perDay],
       errorsPerDay: [...this.errorsPerDay],
+      errorKindsPerDay: [...this.errorKindsPerDay],
       counts: this.counts.toKeep(),
       origins: [...this.origins],
       hasFetchedListed: this.hasFetchedListed,
@@ -108,6 +120,7 @@ export class FetchRecorder {
     if (!kept) return
     const { files, record, urls } = this.listed
     for (const { url } of files) kept.copyFetches(url, database, () => this.fileIdOf(url))
+    for (const [url, id] of this.usualNames) kept.copyFetches(url, database, () => id)
     for (const { loc, number } of record.entries(files)) {
       const page = urls.ofEntry(number, loc)
       if (page) kept.copyFetches(page.url.href, database, () => page.id)
@@ -139,6 +152,8 @@ export class FetchRecorder {
     if (!known && !isServed(status) && withoutTracking(url.href) !== url.href) return undefined
     const fileId = this.fileIdOf(url.href)
     if (fileId) return { url, id: fileId, isListed: true }
+    const usualId = known ? undefined : this.usualNames.get(url.href)
+    if (usualId) return { url, id: usualId, isListed: false }
     const other = otherTarget?.[0] === '/' ? parseUrl(url.origin + otherTarget) : undefined
     return known ?? (other && urls.find(other)) ?? urls.match(url, 'logs')
   }
@@ -172,13 +187,21 @@ export class FetchRecorder {
     return count
   }
 
+  private addError(day: number, { time, status }: Request, count: number): void {
+    this.errorsPerDay.set(day, (this.errorsPerDay.get(day) ?? 0) + count)
+    const kinds = this.errorKindsPerDay.get(day) ?? { hours: {}, statuses: {} }
+    addTo(kinds.hours, new Date(time).getUTCHours(), count)
+    addTo(kinds.statuses, status, count)
+    this.errorKindsPerDay.set(day, kinds)
+  }
+
   /** A line that counts 0 still names its URL, which a project does not store. */
   private addFetch(request: Request, { origin, scheme, host, path }: Address, count: number): void {
     const { status, time } = request
     this.origins.add(origin)
     const isRedirect = status >= 300 && status < 400 && status !== 304
     const day = Math.floor(time / DAY_MS)
-    if (isServerError(status)) this.errorsPerDay.set(day, (this.errorsPerDay.get(day) ?? 0) + count)
+    if (isServerError(status)) this.addError(day, request, count)
     const url = path[0] === '/' && request.method !== 'POST' ? parseUrl(origin + path) : undefined
     if (!url) return
     // The redirect to https is a fetch of another URL.

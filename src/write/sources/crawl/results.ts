@@ -85,7 +85,9 @@ export class CrawlResults {
       this.traps.has(page.url) || (series.isFiller(page) && !starts.includes(page.url))
     for (const each of pages) if (isTrap(each.page)) each.reason ??= 'trap'
     for (const name of new Set(series.traps.map((trap) => namesOf(trap).robots))) {
-      note(`The URLs like ${name} have no end, as in a calendar or a filter. Those that show nothing new are left out.`)
+      note(
+        `The URLs like ${name} give nothing new and link to ever more, as in a calendar or a filter. Those that show nothing new are left out.`,
+      )
     }
     const leftOut = pages.flatMap(({ page, reason }) => (reason ? excluded(reason, page.url) : []))
     const entries = pages
