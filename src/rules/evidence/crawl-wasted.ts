@@ -34,8 +34,8 @@ export const crawlWasted = defineRule({
   }),
 })
 
-/** As `/?* (700, with s=)` or `/* (244: 210 got 503, 34 got 404)`. */
+/** As `/?* (700, with s=)` or `/* (244; 210 got 503, 34 got 404)`. */
 function patternText({ pattern, wasted, parameters, statuses }: FetchPattern): string {
   const names = parameters ? `, with ${parameters.map((name) => `${shorten(name, 40)}=`).join(' ')}` : ''
-  return `${shorten(pattern)} (${formatNumber(wasted)}${names}${statuses ? `: ${statusesText(statuses)}` : ''})`
+  return `${shorten(pattern)} (${formatNumber(wasted)}${names}${statuses ? `; ${statusesText(statuses)}` : ''})`
 }

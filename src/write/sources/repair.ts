@@ -114,12 +114,8 @@ function lostClicksText(rows: readonly Row[], decisions: readonly Decision[]): s
       const clicks = Number(cells.clicks)
       if (!(clicks > 0) || !('reason' in decision) || (verdict === 'other' && !cells.rules)) return []
       if (decision.action === 'replace' && decision.reason === 'redirect') return []
-      const why =
-        decision.action === 'replace'
-          ? `its canonical is ${shorten(decision.target)}`
-          : decision.reason === 'other'
-            ? cells.rules
-            : decision.reason
+      const reason = verdict === 'dead' ? 'no indexable page' : verdict === 'other' ? cells.rules : decision.reason
+      const why = decision.action === 'replace' ? `its canonical is ${shorten(decision.target)}` : reason
       const text = `${shorten(url)} (${countOf(clicks, 'click')}; ${why})`
       return { text, clicks, isListed: Number(LISTED.includes(verdict)) }
     })

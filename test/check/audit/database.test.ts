@@ -74,7 +74,7 @@ test('look-ups that read ahead give what single queries give, in any order', () 
   const database = openDatabase()
   const sql = 'SELECT url_id AS id, source FROM performance WHERE url_id BETWEEN ? AND ?'
   for (let row = 0; row < 300; row++)
-    database.run('INSERT INTO performance VALUES (?, ?, 0, 0, 0)', (row * row) % 211, row)
+    database.run('INSERT INTO performance VALUES (?, ?, 0, 0, 0, 0)', (row * row) % 211, row)
   const runs = fc.array(fc.tuple(fc.nat(220), fc.nat(30)), { maxLength: 6 })
   const holds = fc.property(runs, (given) => {
     const rowsOf = database.rowsById(sql)

@@ -178,6 +178,6 @@ test('a repair names the URLs with clicks that it leaves out', async () => {
   ]
   const { report } = await write({ source: fromFile(fileOf('urls.csv', rows.join('\n'))) })
   expect(report.notes.join()).toContain(
-    `Left out 2 URLs that had clicks: ${SITE}/method (1,100 clicks; its canonical is ${SITE}/), ${SITE}/gone (2,000 clicks; dead).`,
+    `Left out 2 URLs that had clicks: ${SITE}/method (1,100 clicks; its canonical is ${SITE}/), ${SITE}/gone (2,000 clicks; no indexable page).`,
   )
 })
