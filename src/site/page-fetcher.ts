@@ -136,7 +136,8 @@ export class PageFetcher {
   /** From the store, where that is right, and else from the site. */
   private async read(request: PageRequest, signal: AbortSignal): Promise<PageFacts> {
     const { url, address = url } = request
-    const { store, links } = this.options
+    const { store, links, comparesContent } = this.options
+    if (comparesContent || this.renderer) this.probesOf(url).countSectionOf(url)
     const found = store?.get(url, address)
     const stored = links && !found?.page.links ? undefined : found
     if (stored?.isCurrent) return this.resumed(stored.page, request)
@@ -163,7 +164,6 @@ export class PageFetcher {
   /** Leaves the fetcher as it would be had it read the page itself. */
   private resumed(page: PageFacts, { url, address }: PageRequest): PageFacts {
     if (page.content === undefined || page.redirect) return page
-    this.probesOf(url).countSectionOf(url)
     const origin = url.slice(0, pathStart(url))
     if (!this.controls.has(origin)) this.controls.set(origin, { url, address })
     return page

@@ -44,4 +44,7 @@ test('a rendered page is resumed, and never judged by a 304', async () => {
 
   script.raw = SET_NOINDEX
   expect(rulesOf(await site.audit({ render: true }))).toEqual(['page-noindex'])
+  const plain = await site.audit()
+  expect([plain.baseline.fixed, plain.findings[0].notRechecked]).toEqual([[], 1])
+  expect((await site.audit({ render: true })).passed).toBe(true)
 })

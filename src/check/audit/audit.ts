@@ -9,6 +9,7 @@ import { Recorder } from '../../sitemap/record/recorder.ts'
 import { AUDIT_COLUMNS, type AuditRow, BASELINE_COLUMNS, PROJECT_COLUMNS } from '../../sitemap/record/rows.ts'
 import { type EvidenceOptions, evidenceColumnsOf } from '../evidence/evidence.ts'
 import type { Project } from '../project/project.ts'
+import type { ProjectResult } from '../project/project-audit.ts'
 import type { Changes } from './baseline/changes.ts'
 import { Comparison } from './baseline/comparison.ts'
 import { KeyLog } from './baseline/key-log.ts'
@@ -94,7 +95,7 @@ async function auditTarget(
     recorder.refuseReplacing(site.files.map(({ path }) => path))
     await recorder.deliver(() => rowBatches(site, changes, result?.rows), site.isStopped)
     await options.onReport?.(report)
-    if (project) await endIn(project, report, () => result?.save(report), options)
+    if (project && result) await endIn(project, report, result, options)
     return report
   }
   const request = { keepsRows: recorder.isWanted || project !== undefined, project, ...listeners }
@@ -105,16 +106,17 @@ async function auditTarget(
 async function endIn(
   project: Project,
   report: AuditReport,
-  save: () => void,
+  { isKept, save }: ProjectResult,
   { onNotice }: AuditOptions,
 ): Promise<void> {
   if (report.stopped) return
+  if (!isKept) return project.discard()
   if (!report.complete)
     return project.giveUp({
       lacksPages: report.pages.unjudged > report.pages.checked,
       hasEvidence: Boolean(report.logs ?? report.searchConsole),
     })
-  const edited = await project.finish(save)
+  const edited = await project.finish(() => save(report))
   if (edited === undefined) return
   const note = `Another program had the project open for writing, or changed it, during this audit. Its version is kept as ${edited}.`
   report.notes.push(note)

@@ -171,7 +171,9 @@ async function checkSite(
   const knowsUnlisted = hasSeenAll && record.size > 0 && !(target.start && policy.namesOtherThan(target.start.url))
   const isExcluded = await exclusionOf(target, options)
   const isToBeListed = (url: string): boolean => knowsUnlisted && !isExcluded(url)
-  const known = join ? await checkKnownUrls(join, record, access, picker, engine, request, isToBeListed) : []
+  const named = join ? await checkKnownUrls(join, record, access, picker, engine, request, isToBeListed) : []
+  const earlier = checks?.unlistedPages().filter((url) => knowsUnlisted && listed.get(url) === 0) ?? []
+  const known = await withGonePages(named, earlier, access, picker, request)
   const inFolder = pages.unlisted.filter(({ url }) => !isExcluded(url))
   const unlisted = await judgeUnlisted(inFolder, known, files, access, engine)
   for (const { url, page } of unlisted.results) if (page && page.endKind !== 'unanswered') checks?.addUnlisted(url)
@@ -247,6 +249,22 @@ async function checkKnownUrls(
   for (const url of judgeMoves(urls, engine, access.target.site)) onCleared?.('url-moved-badly', url)
   if (access.crawled) judgeLinks(urls, access.crawled, engine)
   return urls
+}
+
+/** Adds the unlisted pages of earlier audits that are now deleted, moved or noindex. */
+async function withGonePages(
+  known: UnlistedUrl[],
+  earlier: readonly ParsedUrl[],
+  access: PageAccess,
+  { wanted }: PagePicker,
+  { onCleared }: CheckRequest,
+): Promise<UnlistedUrl[]> {
+  // A folder is searched whole.
+  if (earlier.length === 0 || access.target.folder) return known
+  const gone = await (await import('../evidence/unlisted-urls.ts')).findGonePages(earlier, known, access, wanted)
+  for (const { url } of gone) onCleared?.('page-unlisted', url.href)
+  const hrefs = new Set(gone.map(({ url }) => url.href))
+  return [...known.filter(({ url }) => !hrefs.has(url.href)), ...gone]
 }
 
 export async function exclusionOf({ site }: Target, { exclude }: AuditOptions): Promise<(url: string) => boolean> {

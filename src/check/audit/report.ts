@@ -161,6 +161,8 @@ export interface AuditFinding extends Finding {
   newPlaces?: Place[]
   /** With a project: how many of its faults an earlier audit saw, and this one did not check again. */
   notRechecked?: number
+  /** With a project: how many faults of a `known` finding are on pages that were not read since it was first seen. */
+  moreFound?: number
 }
 
 /** Faults that are gone from URLs and files that are still there. `places` holds those of them that the baseline names. */

@@ -12,6 +12,7 @@ const SETTINGS = `
   PRAGMA locking_mode = exclusive;
   PRAGMA journal_mode = wal;
   PRAGMA foreign_keys = off;
+  PRAGMA secure_delete = on;
   PRAGMA cache_size = -16000;`
 const MOST_READ_AHEAD = 1024
 

@@ -1,4 +1,5 @@
 import type { Config } from '../../config/config.ts'
+import { DAY_MS } from '../../model/date.ts'
 import type { ParsedUrl } from '../../model/url.ts'
 import type { JoinedEntryFacts } from '../../rules/audit-events.ts'
 import type { RuleEngine } from '../../rules/engine.ts'
@@ -79,13 +80,17 @@ export const EVIDENCE_COLUMNS: readonly (readonly (keyof EvidenceColumns)[])[] =
   FUNNEL_COLUMNS,
 ]
 
+/** Kept logs say nothing of today's site once none have been given for so long. */
+const LOGS_LAST_MS = 90 * DAY_MS
+const RECENT_LOGS = 'SELECT 1 FROM log_totals JOIN audits ON audits.id = audit_id WHERE started_at >= ?'
+
 /** Those that are given, and those that a project has kept. */
 export function kindsOfEvidence(options: EvidenceOptions, project?: Pick<Database, 'row'>): Kind[] {
   const { crawl, logs = [], searchConsole = [], inspect } = options
   const isKept = (table: string): boolean => project?.row(`SELECT 1 FROM ${table} LIMIT 1`) !== undefined
   const isAsked = {
     crawl,
-    logs: logs.length > 0 || isKept('log_totals'),
+    logs: logs.length > 0 || project?.row(RECENT_LOGS, Date.now() - LOGS_LAST_MS) !== undefined,
     searchConsole: searchConsole.length > 0 || inspect || isKept('search_sources') || isKept('inspections'),
   }
   return (Object.keys(COLUMNS) as Kind[]).filter((kind) => isAsked[kind])

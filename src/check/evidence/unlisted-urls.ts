@@ -120,6 +120,36 @@ export async function readUnlistedUrls(
   return urls
 }
 
+/**
+ * Of the pages that a project knows to be unlisted, those that are no longer pages to list. Evidence may never name
+ * them again, so it reads those that `known` has not read.
+ */
+export async function findGonePages(
+  earlier: readonly ParsedUrl[],
+  known: readonly UnlistedUrl[],
+  access: PageAccess,
+  sampleSize: number,
+): Promise<UnlistedUrl[]> {
+  const { target, policy } = access
+  const byHref = new Map(known.map((each) => [each.url.href, each]))
+  const pages = earlier.map(
+    (url): UnlistedUrl => ({
+      ...(byHref.get(url.href) ?? { url, id: 0, clicks: 0, whyUnread: '', violations: [] }),
+      // An earlier report has named it.
+      isPrivate: false,
+      sign: undefined,
+    }),
+  )
+  const requests = pages
+    .filter(({ url, reading }) => !reading && target.reach(url.href) && policy.allowsFetching(url))
+    .slice(0, sampleSize)
+    .map((page) => ({ url: page.url.href, page }))
+  for await (const [{ page }, fetched] of pageFetcherOf(access).readAll(requests)) {
+    page.reading = readingOf(fetched, target, false)
+  }
+  return pages.filter(({ reading }) => reading && !['indexable', 'respelled', 'unanswered'].includes(reading.kind))
+}
+
 /** As far as the crawl followed it, with no new request. */
 function chainIn(crawled: CrawledPages, page: PageFacts): Promise<RedirectChain | undefined> {
   return chainFrom(page, async (url) => {

@@ -2,12 +2,13 @@ import type { Effect, Place } from '../../model/finding.ts'
 import { keepable } from '../../rules/findings.ts'
 import type { Violation } from '../../rules/verdict.ts'
 import { SpooledList } from '../../sitemap/record/spool.ts'
-import { isOfPage } from '../audit/baseline/comparison.ts'
+import { isOfPage, type ProjectFaults } from '../audit/baseline/comparison.ts'
 import { nameOf } from '../audit/baseline/key-log.ts'
 import { type KeyMaker, Keys } from '../audit/baseline/keys.ts'
 import type { AuditKind, OldFinding } from '../audit/baseline/old-faults.ts'
 import type { AuditFinding } from '../audit/report.ts'
 import type { Project } from './project.ts'
+import { isListed, storedUrlOf, type UrlState } from './url-states.ts'
 
 const MOST_PLACES = 20
 const FAULTS = `
@@ -44,11 +45,13 @@ type NewFault = [name: string, isInPage: boolean, key: number, otherKey: number 
 type Group = OldFinding & { finding: AuditFinding; readonly keys: Keys; readonly otherPages: Map<number, number> }
 
 /** A project's open faults. They are read as a baseline, and stay as they are until `save`. */
-export class FaultTables {
+export class FaultTables implements ProjectFaults {
   readonly oldFindings: OldFinding[] = []
   /** Those of `oldFindings` that have only a count. */
   readonly counted = new Map<OldFinding, StoredFinding>()
   private readonly findings = new Map<number, StoredFinding>()
+  /** By the finding's name: the start of the audit since which it has been open. */
+  private readonly openSince = new Map<string, number>()
   /** By `groupIdOf`. */
   private readonly groups = new Map<number, Group>()
   private readonly seenNow = new SpooledList<NewFault>()
@@ -68,6 +71,21 @@ export class FaultTables {
       group.keys.push(row.key)
       if (row.other !== null) group.otherPages.set(row.key, row.other)
     }
+  }
+
+  mayHaveMissed(name: string, url: string): boolean {
+    const since = this.openSince.get(name)
+    if (since === undefined) return false
+    const sql = `
+      SELECT verdict, ifnull(read_at, 0) AS readAt FROM url_states LEFT JOIN page_checks USING (url_id)
+      WHERE url_id = ? ORDER BY audit_id DESC LIMIT 1`
+    const last = this.project.row<UrlState & { readAt: number }>(sql, this.project.urls.idOf(storedUrlOf(url)))
+    return isListed(last) && last.readAt < since
+  }
+
+  pagesReadSince(name: string): number {
+    const sql = 'SELECT count(*) AS pages FROM page_checks WHERE read_at >= ?'
+    return this.project.row<{ pages: number }>(sql, this.openSince.get(name) ?? 0)?.pages ?? 0
   }
 
   /** Notes a fault of this audit. */
@@ -123,19 +141,28 @@ export class FaultTables {
   private insertFinding(finding: AuditFinding, seenBy: AuditKind): number {
     const hasKeys = this.filesNow.has(nameOf(finding))
     const text = JSON.stringify({ ...finding, places: hasKeys ? [] : finding.places })
-    const values = [this.project.audit.id, finding.severity, hasKeys, JSON.stringify(seenBy), text]
-    const sql = 'INSERT INTO findings VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id'
+    const { id, startedAt } = this.project.audit
+    const values = [
+      id,
+      this.openSince.get(nameOf(finding)) ?? startedAt,
+      finding.severity,
+      hasKeys,
+      JSON.stringify(seenBy),
+      text,
+    ]
+    const sql = 'INSERT INTO findings VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id'
     return this.project.row<{ id: number }>(sql, ...values)?.id as number
   }
 
   private loadFindings(): void {
     const sql = `
-      SELECT findings.id, started_at AS seenAt, has_keys AS hasKeys, seen_by AS seenBy, finding
+      SELECT findings.id, started_at AS seenAt, open_since AS since, has_keys AS hasKeys, seen_by AS seenBy, finding
       FROM findings JOIN audits ON audits.id = audit_id`
-    type Row = { id: number; seenAt: number; hasKeys: number; seenBy: string; finding: string }
-    for (const { id, seenAt, hasKeys, ...texts } of this.project.rows<Row>(sql)) {
+    type Row = { id: number; seenAt: number; since: number; hasKeys: number; seenBy: string; finding: string }
+    for (const { id, seenAt, since, hasKeys, ...texts } of this.project.rows<Row>(sql)) {
       const stored = { id, seenAt, seenBy: JSON.parse(texts.seenBy), finding: JSON.parse(texts.finding) }
       this.findings.set(id, stored)
+      this.openSince.set(nameOf(stored.finding), since)
       if (hasKeys) continue
       const old = { finding: stored.finding, keys: undefined, seenBy: stored.seenBy, placesOf: () => [] }
       this.oldFindings.push(old)
@@ -146,7 +173,11 @@ export class FaultTables {
   /** Samples leave the faults of one rule spread over many audits. Those that like audits saw are compared as one. */
   private addGroup(row: FaultRow, byKind: Map<string, Group>): Group {
     const { finding, seenBy } = this.findings.get(row.findingId) as StoredFinding
-    const kind = JSON.stringify([nameOf(finding), row.isInPage, seenBy.isFolder, Object.keys(seenBy.coverage ?? {})])
+    const kind = JSON.stringify([
+      nameOf(finding),
+      row.isInPage,
+      { ...seenBy, coverage: Object.keys(seenBy.coverage ?? {}) },
+    ])
     const group: Group = byKind.get(kind) ?? {
       finding: { ...finding, count: 0, urlsAtStake: 0 },
       keys: new Keys(),

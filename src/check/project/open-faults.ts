@@ -15,8 +15,8 @@ import type { AuditFinding } from '../audit/report.ts'
 import type { FaultTables, StoredFault, StoredFinding } from './fault-tables.ts'
 
 const MOST_PLACES = 5
-/** Logs and exports may never name a URL again, so what they showed cannot wait for ever to be checked. */
-const EVIDENCE_LASTS_MS = 90 * DAY_MS
+/** Evidence may never name a URL again, and no later audit may render it. Such a fault cannot wait for ever. */
+const UNCHECKED_LASTS_MS = 90 * DAY_MS
 
 /** The faults that earlier audits saw, and that this one did not check again. They stand until one does. */
 export class OpenFaults {
@@ -27,6 +27,7 @@ export class OpenFaults {
   /** By name: this audit's findings, and these faults with them. */
   private readonly findings: Map<string, AuditFinding>
   private readonly files = new Map<string, Set<string>>()
+  private readonly currentFiles: ReadonlySet<string>
 
   constructor(
     private readonly tables: FaultTables,
@@ -35,6 +36,7 @@ export class OpenFaults {
     private readonly log: KeyLog,
   ) {
     this.findings = new Map(site.findings.map((finding) => [nameOf(finding), structuredClone(finding)]))
+    this.currentFiles = new Set(site.files.map((file) => file.place().file))
     const unclaimed = new Map(open.map((faults) => [faults.old, faults]))
     for (const [old, stored] of tables.counted) {
       if (!unclaimed.has(old) || !this.lasts(stored)) continue
@@ -79,10 +81,11 @@ export class OpenFaults {
   }
 
   /** A rule that this release lacks can never be checked again. */
-  private lasts({ finding: { rule }, seenAt }: StoredFinding): boolean {
+  private lasts({ finding: { rule }, seenAt, seenBy }: StoredFinding): boolean {
     const { needs } = traitsOf(rule)
-    const isOfEvidence = needs === 'evidence' || needs === 'unlisted-pages'
-    return RULE_IDS.includes(rule) && !(isOfEvidence && this.site.startedAt - seenAt > EVIDENCE_LASTS_MS)
+    const lacksBrowser = seenBy.isRendered && !this.site.target.browser
+    const mayNeverBeChecked = needs === 'evidence' || needs === 'unlisted-pages' || lacksBrowser
+    return RULE_IDS.includes(rule) && !(mayNeverBeChecked && this.site.startedAt - seenAt > UNCHECKED_LASTS_MS)
   }
 
   private count(stored: StoredFinding, count: number, effect: Effect, places: readonly Place[]): void {
@@ -105,13 +108,14 @@ export class OpenFaults {
     this.findings.set(name, finding)
     this.files.set(name, files)
     for (const place of places) {
-      files.add(place.file)
+      // Its file may have another name by now.
+      if (this.currentFiles.has(place.file)) files.add(place.file)
       if (finding.places.length < MOST_PLACES) finding.places.push({ ...place, detail: detailOf(place, stored) })
     }
     finding.count += count
     finding.notRechecked = (finding.notRechecked ?? 0) + count
     finding.effect = worseEffect(finding.effect, effect)
-    finding.files = files.size
+    finding.files = Math.max(1, files.size)
   }
 }
 
@@ -124,7 +128,10 @@ function violationOf({ of, effect, place }: StoredFault): Violation {
   return { rule: findRule(rule), severity, effect, subject: at(place), occurrence: {} }
 }
 
-function detailOf({ detail }: Place, { seenAt }: StoredFinding): string {
-  const seen = `seen on ${formatMoment(seenAt).slice(0, 10)}, and not checked since`
+function detailOf({ detail }: Place, { seenAt, seenBy }: StoredFinding): string {
+  const day = formatMoment(seenAt).slice(0, 10)
+  const seen = seenBy.isRendered
+    ? `seen in a browser on ${day}, and not rendered since`
+    : `seen on ${day}, and not checked since`
   return detail ? `${detail}; ${seen}` : seen
 }

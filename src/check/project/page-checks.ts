@@ -1,5 +1,6 @@
 import { DAY_MS, parseW3cDate } from '../../model/date.ts'
 import { countOf } from '../../model/text.ts'
+import { type ParsedUrl, parseUrl } from '../../model/url.ts'
 import type { MovedDates } from '../../rules/audit-events.ts'
 import { LEAST_PAGES, lastmodUntrue } from '../../rules/dates/lastmod-untrue.ts'
 import type { RuleEngine } from '../../rules/engine.ts'
@@ -24,7 +25,9 @@ type Check = [id: number, isRead: boolean, lastmod: Dated['lastmod'], content: D
  */
 export class PageChecks {
   /** By the URL's id. 0 for never. */
-  private readonly times: Readonly<Record<'asked' | 'read', Float64Array>>
+  private readonly times: Readonly<Record<'asked' | 'read' | 'lastmod', Float64Array>>
+  /** By the URL's id. 1 where its date is not the one of their last reading. */
+  private readonly newlyDated: Uint8Array
   /** By the entry's number. NaN for no valid date. */
   private readonly lastmods: number[] = []
   private readonly counts = { dated: 0, compared: 0, changed: 0, moved: 0, untrue: 0 }
@@ -34,13 +37,16 @@ export class PageChecks {
     private readonly project: Project,
     private readonly checks: SpooledList<Check>,
   ) {
-    const [asked, read] = [new Float64Array(project.urls.size + 1), new Float64Array(project.urls.size + 1)]
-    const sql = 'SELECT url_id AS id, asked_at AS askedAt, read_at AS readAt FROM page_checks'
-    for (const { id, askedAt, readAt } of project.rows<{ id: number; askedAt: number; readAt: number | null }>(sql)) {
-      asked[id] = askedAt
-      read[id] = readAt ?? 0
+    const size = project.urls.size + 1
+    const times = { asked: new Float64Array(size), read: new Float64Array(size), lastmod: new Float64Array(size) }
+    const sql = 'SELECT url_id AS id, asked_at AS asked, read_at AS read, lastmod FROM page_checks'
+    for (const row of project.rows<Dated & { id: number; asked: number; read: number | null }>(sql)) {
+      times.asked[row.id] = row.asked
+      times.read[row.id] = row.read ?? 0
+      times.lastmod[row.id] = row.lastmod ?? 0
     }
-    this.times = { asked, read }
+    this.times = times
+    this.newlyDated = new Uint8Array(size)
     project.atFinish(() => this.save())
   }
 
@@ -58,11 +64,24 @@ export class PageChecks {
       // A page that never answers would otherwise head the queue for ever.
       checkedAt: (url) => times.asked[project.urls.idOf(url)],
       hasFault: (url) => project.hasKnownFault(url),
+      hasNewDate: (url) => this.newlyDated[project.urls.idOf(url)] === 1,
     }
   }
 
-  addEntry({ entry, number }: CheckedEntry): void {
-    this.lastmods[number] = parseW3cDate(entry.lastmod ?? '')
+  /** The pages that were in no sitemap at their last check, the longest ago read first. */
+  unlistedPages(): ParsedUrl[] {
+    const sql = "SELECT loc FROM faults WHERE finding_id IN (SELECT id FROM findings WHERE finding ->> 'rule' = ?)"
+    const urls = [...this.project.rows<{ loc: string }>(sql, 'page-unlisted')].flatMap(({ loc }) => parseUrl(loc) ?? [])
+    const askedAt = (url: ParsedUrl): number => this.times.asked[this.project.urls.idOf(url)] ?? 0
+    return urls.sort((first, second) => askedAt(first) - askedAt(second))
+  }
+
+  addEntry({ entry, url, number }: CheckedEntry): void {
+    const lastmod = parseW3cDate(entry.lastmod ?? '')
+    this.lastmods[number] = lastmod
+    const id = url && lastmod ? this.project.urls.idOf(url) : 0
+    const before = this.times.lastmod[id]
+    if (before && before !== lastmod) this.newlyDated[id] = 1
   }
 
   addListed({ url, entries, verdict, mainHash }: PageResult): void {
@@ -88,7 +107,9 @@ export class PageChecks {
     if (example) engine.emit('movedDates', { ...counts, example, place: () => ({ file }) })
     const hasEnough = counts.compared >= LEAST_PAGES
     // Dates that stand still prove nothing, since the site may not have been built since.
-    if (hasEnough ? counts.changed > 0 : !this.lastmods.some(Boolean)) onCleared?.(lastmodUntrue.id, file)
+    // Nor is it fixed when too few of its untrue dates were met.
+    if (hasEnough ? counts.changed > 0 && counts.untrue * 2 <= counts.changed : !this.lastmods.some(Boolean))
+      onCleared?.(lastmodUntrue.id, file)
     if (hasEnough || counts.dated === 0 || !engine.hears('movedDates')) return { notChecked: [] }
     const compared = counts.compared === 0 ? 'no dated page' : `only ${countOf(counts.compared, 'dated page')}`
     return {

@@ -1,6 +1,7 @@
 import { formatMoment } from '../../model/date.ts'
 import type { Place } from '../../model/finding.ts'
 import type { Violation } from '../../rules/verdict.ts'
+import type { Target } from '../../site/targets/target.ts'
 import type { AuditRow } from '../../sitemap/record/rows.ts'
 import { type Changes, changesSince } from '../audit/baseline/changes.ts'
 import { Comparison } from '../audit/baseline/comparison.ts'
@@ -19,6 +20,8 @@ import { storedUrlOf, UrlStates } from './url-states.ts'
 
 const MOST_DELISTED_URLS = 20
 const FIRST_AUDIT = 'The project has no finished audit to compare with, so every fault is new.'
+const NOT_KEPT =
+  'The project follows the live site. An audit of a preview or a folder is compared with it, and not added to it.'
 
 /** An audit's result, with what the project adds to it. */
 export interface ProjectResult {
@@ -29,6 +32,8 @@ export interface ProjectResult {
   readonly rows: ProjectRows
   /** Adds the project's audits, and the URLs that were delisted, which a saved report cannot know. */
   addTo(report: AuditReport): void
+  /** False for a preview or a folder in a live site's project. It would repair, break and delist what is still live. */
+  readonly isKept: boolean
   /** Writes what the next audit compares with. */
   save(report: AuditReport): void
 }
@@ -38,16 +43,22 @@ export class ProjectAudit {
   readonly comparison: Comparison
   private readonly tables: FaultTables
   private readonly earlier: AuditSummary[]
+  private readonly followsLiveSite: boolean
 
   constructor(
     private readonly project: Project,
     keys: KeyLog,
   ) {
     const stored = project.row<{ report: string }>('SELECT report FROM baseline')
-    const baseline: Baseline = { version: 1, findings: [], ...(stored && JSON.parse(stored.report)) }
+    const baseline: Baseline & { isLive?: boolean } = {
+      version: 1,
+      findings: [],
+      ...(stored && JSON.parse(stored.report)),
+    }
+    this.followsLiveSite = baseline.isLive === true
     this.earlier = project.summaries()
     this.tables = new FaultTables(project, keys.maker)
-    this.comparison = new Comparison(baseline, keys, project.site.origin, this.tables.oldFindings)
+    this.comparison = new Comparison(baseline, keys, project.site.origin, this.tables)
   }
 
   addFault(violation: Violation, place: Place, key: number): void {
@@ -62,6 +73,7 @@ export class ProjectAudit {
     const site = open.addToSite()
     const states = new UrlStates(project, site)
     const { delisted } = states
+    const isKept = isLive(site.target) || !this.followsLiveSite
     const changes = changesSince(comparison, site, options)
     const summary: BaselineSummary = {
       ...changes.summary,
@@ -79,6 +91,7 @@ export class ProjectAudit {
     }
     return {
       site,
+      isKept,
       changes: { ...changes, summary },
       rows: projectRows(project, states, open, site),
       addTo(report) {
@@ -86,10 +99,13 @@ export class ProjectAudit {
         report.auditedAt = formatMoment(project.audit.startedAt)
         report.baseline &&= { ...report.baseline, delisted: summary.delisted, delistedUrls: summary.delistedUrls }
         if (report.baseline?.isFirst) report.notes.push(FIRST_AUDIT)
-        report.project = { audits: report.complete ? [...earlier, summaryWith(report)] : earlier }
+        if (!isKept) report.notes.push(NOT_KEPT)
+        report.project = { audits: report.complete && isKept ? [...earlier, summaryWith(report)] : earlier }
       },
       save(report) {
-        tables.save(checked.findings, { isFolder: Boolean(site.target.folder), coverage: report.coverage }, open.ids)
+        const { folder, browser } = site.target
+        const seenBy = { isFolder: Boolean(folder), isRendered: Boolean(browser), coverage: report.coverage }
+        tables.save(checked.findings, seenBy, open.ids)
         states.save()
         project.run(
           'REPLACE INTO baseline VALUES (1, ?)',
@@ -105,14 +121,23 @@ export class ProjectAudit {
   }
 }
 
+function isLive({ folder, isPreview }: Target): boolean {
+  return !folder && !isPreview
+}
+
 /** All that a comparison needs besides the faults. A file that may only be out of reach stays, with no URLs. */
-function nextBaseline({ auditedAt, urls, files }: AuditReport, { hasSeenAll }: CheckedSite, last: Baseline): object {
+function nextBaseline(
+  { auditedAt, urls, files }: AuditReport,
+  { hasSeenAll, target }: CheckedSite,
+  last: Baseline,
+): object {
   const met = new Set(files.map(({ url }) => url))
   const unmet = hasSeenAll ? [] : (last.files ?? []).filter(({ url }) => !met.has(url))
   const all = [...files, ...unmet.map((file) => ({ ...file, urls: noUrls() }))]
   return {
     auditedAt,
     complete: hasSeenAll,
+    isLive: isLive(target),
     urls,
     files: all.map(({ url, urls, isNews, group }) => ({ url, urls: { listed: urls.listed }, isNews, group })),
   }

@@ -148,6 +148,12 @@ export class Project extends StoredProject {
     this.keepsCopy = this.isInOldCopy || hasEvidence || (this.keepsCopy && mayRetry)
   }
 
+  /** Leaves the project as it was, with nothing to resume. */
+  discard(): void {
+    this.uncommitted = 0
+    this.keepsCopy = false
+  }
+
   override async close(): Promise<void> {
     const { files } = this
     try {

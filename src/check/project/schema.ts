@@ -49,9 +49,11 @@ export const PROJECT_SCHEMA = `
   );
 
   -- The findings that have open faults, as JSON, under the audit that saw those last. One with no keys has only a count.
+  -- Its rule has had an open fault ever since the audit that started at open_since.
   CREATE TABLE findings (
     id INTEGER PRIMARY KEY,
     audit_id INTEGER NOT NULL REFERENCES audits,
+    open_since INTEGER NOT NULL,
     severity TEXT NOT NULL,
     has_keys INTEGER NOT NULL,
     seen_by TEXT NOT NULL,
@@ -126,8 +128,8 @@ export const PROJECT_SCHEMA = `
   JOIN audits ON audits.id = audit_id
   LEFT JOIN page_checks ON page_checks.url_id = urls.id;
 
-  -- Googlebot's fetches in all the logs, as in an audit's own table. A URL that only logs know may be private, so every
-  -- URL is given by the first 48 bits of its SHA-256.
+  -- Googlebot's fetches in all the logs, as in an audit's own table. A URL is given by the first 48 bits of its
+  -- SHA-256. A finished audit leaves only those in urls, and before the last 90 days only each one's first and last day.
   CREATE TABLE fetches (
     url_key INTEGER NOT NULL,
     day INTEGER NOT NULL,
@@ -138,7 +140,7 @@ export const PROJECT_SCHEMA = `
     PRIMARY KEY (url_key, day, status, is_doubtful)
   ) WITHOUT ROWID;
 
-  -- The crawlers' requests that are counted, each as its time and a 32-bit hash, so that none is counted twice.
+  -- The crawlers' requests of the last 90 days, each as its time and a 32-bit hash, so that none is counted twice.
   -- By the crawler's ranges, standing is 0 for genuine, 1 for unverified and 2 for an impostor.
   CREATE TABLE log_lines (
     second INTEGER NOT NULL,

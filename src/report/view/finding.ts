@@ -69,14 +69,15 @@ export function baselineName(baseline: BaselineSummary | undefined): string {
 }
 
 function standingOf(
-  { baseline, newCount, count, notRechecked }: Finding & Partial<AuditFinding>,
+  { baseline, newCount, count, notRechecked, moreFound }: Finding & Partial<AuditFinding>,
   then: string,
 ): string | undefined {
   if (baseline === undefined) return undefined
   const standings = { new: `new since ${then}`, grown: `more than in ${then}`, known: `known from ${then}` }
   const share = (part: number): string => (part === count ? '' : `${formatNumber(part)} `)
   const standing = newCount === undefined ? standings[baseline] : share(newCount) + standings.new
-  return notRechecked ? `${standing}; ${share(notRechecked)}not checked again` : standing
+  const more = moreFound && `${formatNumber(moreFound)} more found`
+  return [standing, more, notRechecked && `${share(notRechecked)}not checked again`].filter(Boolean).join('; ')
 }
 
 function costOf(finding: Finding & Partial<AuditFinding>): Words {

@@ -95,7 +95,7 @@ export class Probes {
     return isJudgedAlike(page, outline, await this.referencesFor(page.url, fetch))
   }
 
-  /** For a page that was judged before the audit was resumed, so that the same sections get a probe of their own. */
+  /** Call it as each page is asked for. The first sections get a probe of their own, whichever replies come first. */
   countSectionOf(url: string): void {
     this.counted.add(this.root).add(this.sectionOf(url))
   }
@@ -148,7 +148,6 @@ export class Probes {
     const answer =
       this.sections.get(section) ?? (this.isFolder ? this.readErrorFile : this.askForMissing).call(this, section, fetch)
     this.sections.set(section, answer)
-    this.counted.add(section)
     return answer
   }
 

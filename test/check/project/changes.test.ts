@@ -6,8 +6,8 @@ import { auditText } from '../../../src/report/audit-text.ts'
 import { colorsFor } from '../../../src/report/finding-text.ts'
 import { auditMarkdown } from '../../../src/report/markdown/audit.ts'
 import { auditSarif } from '../../../src/report/sarif/log.ts'
-import { tempFolder, writeFiles } from '../../support/files.ts'
-import { dated, index, page, redirect, SITE, times, url, urlset } from '../audit/support.ts'
+import { namesIn, tempFolder, writeFiles } from '../../support/files.ts'
+import { dated, index, liveSite, page, redirect, SITE, times, url, urlset } from '../audit/support.ts'
 import { changingSite, fixedOf, noindex, sound, standingsOf } from './changing-site.ts'
 
 const PATHS = times(9, (number) => `/p${number}`)
@@ -62,6 +62,45 @@ test('a fault on a page that is read for the first time is new, and counts as fo
   const report = await run()
   expect(standingsOf(report)).toEqual(['page-noindex new 1'])
   expect(report.project.audits.at(-1).changes).toMatchObject({ found: 1, broken: 0 })
+})
+
+test('a fault that many pages share fails once, and again when it spreads or hits a page that was seen without it', async () => {
+  const paths = times(120, (number) => `/p/${number}`)
+  const { routes, run } = await changingSite(paths)
+  const breakPages = (some) => Object.assign(routes, Object.fromEntries(some.map((path) => [path, noindex(path)])))
+  breakPages(paths.filter((_, number) => number % 5 === 0))
+  const first = await run({ pages: 30 })
+  const second = await run({ pages: 30 })
+  expect([first.passed, second.passed]).toEqual([false, true])
+  expect(textOf(second)).toContain(`known from the last audit; ${second.urls.dropped - first.urls.dropped} more found`)
+
+  const seenSound = paths.filter((path) => [first, second].some(({ rows }) => rows[path].verdict === 'confirmed'))
+  breakPages(paths.filter((path) => !seenSound.includes(path)))
+  expect((await run()).findings[0].baseline).toBe('grown')
+  breakPages(seenSound.slice(0, 1))
+  expect((await run()).findings[0]).toMatchObject({ baseline: 'grown', newCount: 1 })
+})
+
+test("a preview is compared with a live site's project, and changes nothing in it", async () => {
+  const { routes, run, origin, project, folder } = await changingSite(PATHS)
+  routes['/p0'] = noindex('/p0')
+  await run()
+  const before = readFileSync(project)
+  const preview = await liveSite(() => ({ ...routes, '/p0': sound('/p0'), '/p1': noindex('/p1') }))
+  const report = await audit(preview.origin, { site: origin, project })
+  expect([standingsOf(report), fixedOf(report)]).toEqual([['page-noindex new 1'], ['page-noindex 1']])
+  expect([readFileSync(project).equals(before), namesIn(folder)]).toEqual([true, ['shop.db']])
+})
+
+test('an unlisted page is fixed once it is gone, also with no new crawl', async () => {
+  const { routes, run, origin, project } = await changingSite(PATHS)
+  routes['/'] = page('', [...PATHS, '/x', '/y'].map((path) => `<a href="${path}">${path}</a>`).join(''))
+  Object.assign(routes, { '/x': sound('/x'), '/y': sound('/y') })
+  await run({ crawl: true })
+  delete routes['/x']
+  const report = await run()
+  expect([standingsOf(report), fixedOf(report)]).toEqual([['page-unlisted known 1'], ['page-unlisted 1']])
+  expect((await why(`${origin}/x`, { project })).history.at(-1).verdict).toBe('dead')
 })
 
 test('a fault that gives way to a worse one is not fixed, and is not open either', async () => {

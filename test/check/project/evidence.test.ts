@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
@@ -122,13 +123,27 @@ describe('logs', () => {
   })
 
   test('of what only logs know, the project holds no more than an indexable page', async () => {
-    const { run, routes, folder, project } = await changingSite(['/a'])
+    const { run, routes, folder, project, origin } = await changingSite(['/a'])
     Object.assign(routes, { '/forgotten': sound('/forgotten'), '/invoice-k3y': noindex('/invoice') })
     const fetched = ['/a', '/forgotten', '/invoice-k3y', '/gone-t0ken', '/s3cret/one', '/a?mail=ada']
     await run({ logs: saved(visit(1) + fetched.map((path) => line(path, 1)).join(''), 'ada.log') })
     expect((await run()).rows['/forgotten']).toMatchObject({ verdict: 'unlisted', crawls: 1 })
     expect(readdirSync(folder)).toEqual(['shop.db'])
     expect(readFileSync(project, 'latin1').match(/k3y|t0ken|s3cret|\bada\b|Firefox|198\.51|66\.249/g)).toBeNull()
+    // SQLite writes a key as its bytes, after zeros if the first is large.
+    const hasHash = (path) => readFileSync(project).includes(hash('sha256', origin + path, 'buffer').subarray(0, 6))
+    expect(fetched.filter(hasHash)).toEqual(['/a', '/forgotten'])
+  })
+
+  test('old fetches are dropped but for the first and the last, and old logs count nothing twice', async () => {
+    const { run, datesOf } = shop(['/a', '/b'])
+    const june = saved([1, 2, 3].map((day) => line('/a', day) + line('/b', day)).join(''))
+    await run({ logs: june })
+    await run({ logs: saved(line('/a', 1).replace('Jun', 'Dec')) })
+    const { rows } = await run()
+    expect([rows['/a'].crawls, rows['/b'].crawledAt]).toEqual([2, '2025-06-03T10:00:00Z'])
+    expect(datesOf('/a').firstCrawledAt).toBe(Date.UTC(2025, 5, 1, 10))
+    expect((await run({ logs: june })).logs.crawlers[0].fetches).toBe(7)
   })
 })
 

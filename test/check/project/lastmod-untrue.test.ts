@@ -71,6 +71,14 @@ test('a few such dates are no finding, nor are those among many true ones', asyn
   expect(rulesOf(await site.change(halfEdited))).toEqual([])
 })
 
+test('the sample of a large site rereads enough pages whose date has moved', async () => {
+  const pages = times(400, (number) => [`/p${number}`, { lastmod: '2025-03-01' }])
+  const site = await cachingSite(Object.fromEntries(pages))
+  await site.audit({ pages: 50 })
+  for (const page of Object.values(site.pages)) page.lastmod = '2025-04-01'
+  expect(rulesOf(await site.audit({ pages: 50 }))).toContain('lastmod-untrue')
+})
+
 test('too few pages to compare are named as not checked', async () => {
   const report = await (await auditedSite(9)).change({ lastmod: '2025-04-01' })
   expect([rulesOf(report), isThin(report)]).toEqual([[], true])

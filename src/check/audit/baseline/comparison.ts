@@ -4,6 +4,7 @@ import { sum } from '../../../model/sum.ts'
 import { traitsOf } from '../../../rules/all-rules.ts'
 import { keepable, SEVERITY_ORDER } from '../../../rules/findings.ts'
 import type { Violation } from '../../../rules/verdict.ts'
+import { chanceOfFewer } from '../pages/estimate.ts'
 import type { AuditFinding, PageCounts } from '../report.ts'
 import { type KeyLog, nameOf } from './key-log.ts'
 import { type KeyMaker, Keys, shortened } from './keys.ts'
@@ -11,6 +12,22 @@ import type { Baseline } from './load.ts'
 import { keyMakerOf, OldFaults, type OldFinding, oldFindingsOf } from './old-faults.ts'
 
 const MOST_NEW_PLACES = 20
+/** How often a fault that has not spread may fail an audit. */
+const FALSE_ALARMS = 0.001
+
+interface Share {
+  readonly faulty: number
+  readonly checked: number
+}
+
+/** What a project gives in place of a report's findings and its sample. A name is a finding's. */
+export interface ProjectFaults {
+  readonly oldFindings: readonly OldFinding[]
+  /** The finding is open, and this listed page has not been read since it was first seen. */
+  mayHaveMissed(name: string, url: string): boolean
+  /** How many pages have been read since then. */
+  pagesReadSince(name: string): number
+}
 
 /** The faults of one finding that the baseline lacks. */
 interface NewFaults {
@@ -28,20 +45,21 @@ export class Comparison {
   readonly added = new Map<string, NewFaults>()
   readonly isOfProject: boolean
   readonly oldMaker: KeyMaker
+  /** By the finding's name: how many faults are on pages that a project's samples had passed over. */
+  private readonly missed = new Map<string, number>()
   private readonly sampledBefore: Keys
   private readonly listedBefore: Keys
 
-  /** A project gives its `openFaults` in place of a report's findings. */
   constructor(
     readonly baseline: Baseline,
     readonly log: KeyLog,
     origin: string,
-    openFaults?: readonly OldFinding[],
+    private readonly project?: ProjectFaults,
   ) {
-    this.isOfProject = openFaults !== undefined
+    this.isOfProject = project !== undefined
     this.oldMaker = keyMakerOf(baseline, origin)
     this.old = groupBy(
-      (openFaults ?? oldFindingsOf(baseline, origin)).map((old) => new OldFaults(old)),
+      (project?.oldFindings ?? oldFindingsOf(baseline, origin)).map((old) => new OldFaults(old)),
       ({ old }) => old.finding.rule,
     )
     this.sampledBefore = Keys.decode(String(baseline.fingerprints?.sampled ?? ''))
@@ -58,6 +76,10 @@ export class Comparison {
       before.find((faults) => isAlike(faults) && faults.claim(key)) ?? before.find(({ keys }) => keys === undefined)
     if (same ? isAsSevere(same.old.finding.severity, severity) : isInPage && this.wasOutsideSample(key)) return
     const name = nameOf({ rule: rule.id, severity })
+    if (!same && isInPage && this.project?.mayHaveMissed(name, place.loc ?? '')) {
+      this.missed.set(name, (this.missed.get(name) ?? 0) + 1)
+      return
+    }
     const added = this.added.get(name) ?? { rule: rule.id, severity, keys: new Keys(), places: [] }
     if (added.keys.size === 0) this.added.set(name, added)
     added.keys.push(key)
@@ -72,14 +94,23 @@ export class Comparison {
       .map(({ old }) => old)
       .filter((old) => isAsSevere(old.finding.severity, finding.severity))
     const countBefore = sum(before.map((old) => old.finding.count))
-    const added = this.added.get(nameOf(finding))
+    const name = nameOf(finding)
+    const added = this.added.get(name)
     const standing = before.length > 0 && finding.count > countBefore ? 'grown' : 'new'
     if (added) return { ...finding, baseline: standing, newCount: added.keys.size, newPlaces: added.places }
     if (this.reachesMore(finding, before, listed)) return { ...finding, baseline: 'grown' }
+    const missed = this.missed.get(name)
+    if (missed && this.project) {
+      const since = { faulty: countBefore, checked: this.project.pagesReadSince(name) }
+      const hasSpread = isClearlyMore({ faulty: missed, checked: pages.checked }, since)
+      return hasSpread
+        ? { ...finding, baseline: 'grown', newCount: missed }
+        : { ...finding, baseline: 'known', moreFound: missed }
+    }
     const sampleBefore = this.baseline.pages?.isSample && needsPage(finding.rule) ? this.baseline.pages : undefined
     const goesByCount = !this.log.hasKeysFor(finding) || before.some(({ keys }) => keys === undefined)
     const hasGrown = sampleBefore
-      ? isClearlyMore(count / pages.checked, count, countBefore, sampleBefore.checked)
+      ? isClearlyMore({ faulty: count, checked: pages.checked }, { faulty: countBefore, checked: sampleBefore.checked })
       : goesByCount && count > countBefore
     return { ...finding, baseline: hasGrown ? standing : 'known' }
   }
@@ -124,8 +155,9 @@ function needsPage(rule: string): boolean {
   return traitsOf(rule).needs === 'page'
 }
 
-/** Whether a share of faulty pages is higher than in an earlier sample, by more than two standard errors of each. */
-function isClearlyMore(share: number, count: number, countBefore: number, checkedBefore: number): boolean {
-  const least = share * (1 - 2 / Math.sqrt(count))
-  return least > (countBefore + 2 * Math.sqrt(countBefore) + 3) / checkedBefore
+/** Whether the share of faulty pages is so much higher than before that chance does not explain it. */
+function isClearlyMore(now: Share, before: Share): boolean {
+  // At an equal share, each faulty page would fall on a side as often as any other page.
+  const chance = now.checked / (now.checked + before.checked)
+  return 1 - chanceOfFewer(now.faulty, now.faulty + before.faulty, chance) < FALSE_ALARMS
 }

@@ -100,7 +100,9 @@ function fatesIn(
     return hasSeenAll && hasSameEvidence && (hasSearchedFolder || join?.hasJudged('page-unlisted'))
   }
 
-  function wasReadAgain({ otherPages }: OldFinding, key: number): boolean {
+  function wasReadAgain({ otherPages, seenBy }: OldFinding, key: number): boolean {
+    // Its scripts may be what gives a page the fault.
+    if (seenBy.isRendered && !target.browser) return false
     const other = otherPages?.get(key)
     return judgedPages.has(key) && (other === undefined || judgedPages.has(other) || (hasSeenAll && !listed.has(other)))
   }
@@ -108,8 +110,9 @@ function fatesIn(
   function wasCheckedAgain(old: OldFinding, key: number): boolean | undefined {
     const { rule, unit } = old.finding
     const { needs, needsProofOfFix, alsoJudgesPages } = traitsOf(rule)
+    if (needs === 'unlisted-pages')
+      return hasSoughtUnlisted(old.seenBy) || listed.has(key) || cleared.get(rule)?.has(key)
     if (!hasEvidenceFor(rule)) return false
-    if (needs === 'unlisted-pages') return hasSoughtUnlisted(old.seenBy) || listed.has(key)
     if (needsProofOfFix) return cleared.get(rule)?.has(key)
     if (needs === 'page' || (alsoJudgesPages && (old.isInPage ?? comparison.mayHaveReadPage(key))))
       return wasReadAgain(old, key)

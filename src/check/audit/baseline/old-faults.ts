@@ -7,6 +7,7 @@ import type { Baseline } from './load.ts'
 /** What the audit that saw a fault had to go by. Only an audit of that kind can show that the fault is gone. */
 export interface AuditKind {
   readonly isFolder?: boolean
+  readonly isRendered?: boolean
   readonly coverage?: Coverage
 }
 

@@ -101,7 +101,7 @@ function lowestShare(hits: number, tries: number): number {
 }
 
 /** Binomial, by logarithms, since the first terms underflow in a large sample. */
-function chanceOfFewer(hits: number, tries: number, share: number): number {
+export function chanceOfFewer(hits: number, tries: number, share: number): number {
   let logTerm = tries * Math.log1p(-share)
   let chance = 0
   for (let count = 0; count < hits; count++) {

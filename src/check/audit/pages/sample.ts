@@ -2,6 +2,7 @@ import { Fingerprint } from '../../../model/fingerprints.ts'
 import { sectionOf } from '../../../model/sections.ts'
 import { detached } from '../../../model/text.ts'
 import { type ParsedUrl, pathOf } from '../../../model/url.ts'
+import { LEAST_PAGES } from '../../../rules/dates/lastmod-untrue.ts'
 
 /** A page, with what is kept of each entry that lists it. */
 export interface Chosen<Entry> {
@@ -10,6 +11,7 @@ export interface Chosen<Entry> {
   /** 0 for a page that no earlier audit checked. */
   readonly checkedAt: number
   readonly hasKnownFault: boolean
+  readonly hasNewDate: boolean
   readonly entries: Entry[]
 }
 
@@ -19,6 +21,8 @@ export interface Rotation {
   readonly round: number
   checkedAt(url: string): number | undefined
   hasFault(url: string): boolean
+  /** Its `lastmod` has changed since its page was last read. */
+  hasNewDate?(url: string): boolean
 }
 
 /** The pages of one sitemap file, or of one path section. */
@@ -39,6 +43,8 @@ type Rank = Pick<Chosen<unknown>, 'checkedAt' | 'hash'>
 // A site may have a folder for each page. Sections past this many are reached by the random part alone.
 const MOST_SECTIONS = 2000
 const LEAST_RANDOM_SHARE = { alone: 0.6, inRotation: 1 / 3 }
+// A few more than it takes to tell whether dates are true.
+const MOST_NEW_DATES = { pages: LEAST_PAGES + 2, share: 1 / 4 }
 
 /**
  * Chooses pages from a stream by a hash of their paths, in bounded memory. The choice follows no pattern in the order,
@@ -80,7 +86,15 @@ export class Sample<Entry> {
     const known = [this.candidates.get(url.href), inFile.first, inSection.first].find((pick) => pick?.url === url.href)
     known?.entries.push(keep())
     const hasKnownFault = rotation?.hasFault(url.href) ?? false
-    const pick = known ?? { url: detached(url.href), hash, checkedAt: rank.checkedAt, hasKnownFault, entries: [keep()] }
+    const hasNewDate = rotation?.hasNewDate?.(url.href) ?? false
+    const pick = known ?? {
+      url: detached(url.href),
+      hash,
+      checkedAt: rank.checkedAt,
+      hasKnownFault,
+      hasNewDate,
+      entries: [keep()],
+    }
     if (leads(inFile)) inFile.first = pick
     if (leads(inSection)) inSection.first = pick
     if (hash <= this.highestHash) this.candidates.set(pick.url, pick)
@@ -103,7 +117,8 @@ export class Sample<Entry> {
 
   /**
    * Unread pages say nothing of those that were read and then repaired, or broken. So a part is drawn from all pages
-   * anew, for the estimate. Known faults and the strata each get half of the room left, and the oldest get the rest.
+   * anew, for the estimate. A few pages with a new date follow, to test the dates. Known faults and the strata each get
+   * half of the room left, and the oldest get the rest.
    */
   private chooseInRotation(ofStrata: readonly Chosen<Entry>[], isByFile: boolean): Choice<Entry> {
     const random = this.lowestHashes().slice(0, Math.round(this.size * LEAST_RANDOM_SHARE.inRotation))
@@ -112,15 +127,16 @@ export class Sample<Entry> {
       const most = chosen.size + Math.round((this.size - chosen.size) * shareOfRoom)
       for (const pick of picks) if (chosen.size < most) chosen.add(pick)
     }
-    take(this.oldest({ onlyFaulty: true }), 0.5)
+    take(this.newlyDated(), 1)
+    take(this.oldest('hasKnownFault'), 0.5)
     take(ofStrata, isByFile ? 1 : 0.5)
-    take(this.oldest({ onlyFaulty: false }), 1)
+    take(this.oldest(), 1)
     return { random, added: [...chosen].slice(random.length) }
   }
 
   private dropOutranked(): void {
     let kept = this.lowestHashes()
-    if (this.rotation) kept = kept.concat(this.oldest({ onlyFaulty: true }), this.oldest({ onlyFaulty: false }))
+    if (this.rotation) kept = kept.concat(this.newlyDated(), this.oldest('hasKnownFault'), this.oldest())
     else this.highestHash = (kept.at(-1) as Chosen<Entry>).hash
     this.candidates = new Map(kept.map((pick) => [pick.url, pick]))
   }
@@ -129,8 +145,12 @@ export class Sample<Entry> {
     return [...this.candidates.values()].sort((first, second) => first.hash - second.hash).slice(0, this.size)
   }
 
-  private oldest({ onlyFaulty }: { onlyFaulty: boolean }): Chosen<Entry>[] {
-    const picks = [...this.candidates.values()].filter(({ hasKnownFault }) => hasKnownFault || !onlyFaulty)
+  private newlyDated(): Chosen<Entry>[] {
+    return this.oldest('hasNewDate').slice(0, Math.min(MOST_NEW_DATES.pages, this.size * MOST_NEW_DATES.share))
+  }
+
+  private oldest(only?: 'hasKnownFault' | 'hasNewDate'): Chosen<Entry>[] {
+    const picks = [...this.candidates.values()].filter((pick) => !only || pick[only])
     return picks.sort(byAge).slice(0, this.size)
   }
 

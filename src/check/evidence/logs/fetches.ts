@@ -119,13 +119,19 @@ export class FetchRecorder {
     const { kept, database } = this
     if (!kept) return
     const { files, record, urls } = this.listed
+    for (const { url } of files) kept.addPublic(url)
     for (const { url } of files) kept.copyFetches(url, database, () => this.fileIdOf(url))
     for (const [url, id] of this.usualNames) kept.copyFetches(url, database, () => id)
     for (const { loc, number } of record.entries(files)) {
       const page = urls.ofEntry(number, loc)
       if (page) kept.copyFetches(page.url.href, database, () => page.id)
     }
-    for (const { url, id } of urls.unlisted) kept.copyFetches(url.href, database, () => id)
+    for (const { url, id, isPrivate } of urls.unlisted) {
+      kept.copyFetches(url.href, database, () => {
+        if (!isPrivate) kept.addPublic(url.href)
+        return id
+      })
+    }
     for (const href of kept.knownUrls()) {
       const url = parseUrl(href)
       if (url && !urls.find(url) && !this.fileIdOf(href))
@@ -212,9 +218,8 @@ export class FetchRecorder {
     this.hasFetchedListed ||= fetched?.isListed === true
     const isDoubtful = isMoved(status) && !(scheme && host && !path.includes('?'))
     if (this.kept) {
-      // A URL that is of no interest today may be listed tomorrow.
-      if (count !== 0 && !isToHttps)
-        this.kept.addFetch((fetched?.url ?? url).href, day, status, isDoubtful, count, time)
+      // The project may know a URL that this audit does not, as one of a sitemap that is down.
+      if (!isToHttps) this.kept.addFetch((fetched?.url ?? url).href, day, status, isDoubtful, count, time)
     } else if (fetched) {
       this.database.run(
         `INSERT INTO fetches VALUES (?, ?, ?, ?, 1, ?)
