@@ -206,6 +206,8 @@ export interface PageCounts {
   isSample: boolean
   /** How many of the checked pages are at risk or dropped. */
   faulty?: number
+  /** With a project: how many of those were chosen for a known fault. `sections` leaves them out. */
+  rechecked?: number
   /** How many of all the listed URLs have a faulty page, with a 95% interval. */
   estimate?: { faulty: number; low: number; high: number }
   /** The path sections with a faulty page: at most ten, the worst first. */

@@ -185,7 +185,10 @@ function lossesOf({ urls, pages, findings, baseline }: AuditReport): (Phrase | f
   return [lostTrafficOf({ findings }), fall, loss]
 }
 
-function sampleLines({ pages: { checked, faulty = 0, estimate, sections = [] }, urls }: AuditReport): string[] {
+function sampleLines({
+  pages: { checked, faulty = 0, rechecked, estimate, sections = [] },
+  urls,
+}: AuditReport): string[] {
   if (!estimate) return []
   const all = `of the ${formatNumber(urls.listed)}`
   const [low, high] = [formatNumber(estimate.low), formatNumber(estimate.high)]
@@ -196,8 +199,10 @@ function sampleLines({ pages: { checked, faulty = 0, estimate, sections = [] }, 
   const where = sections
     .slice(0, MOST_SECTIONS)
     .map(({ path, checked, faulty }) => `${shorten(path, 60)} (${faulty} of ${checked})`)
+  const chosen = rechecked ? ` (${formatNumber(rechecked)} chosen for a known fault)` : ''
+  const more = sections.length > MOST_SECTIONS ? ' and more' : ''
   return [
-    `${share}, so probably ${low} to ${high} ${all} are.`,
-    `The faulty pages are under ${where.join(', ')}${sections.length > MOST_SECTIONS ? ' and more' : ''}.`,
+    `${share}${chosen}, so probably ${low} to ${high} ${all} are.`,
+    ...(where.length > 0 ? [`The ${rechecked ? 'other ' : ''}faulty pages are under ${where.join(', ')}${more}.`] : []),
   ]
 }

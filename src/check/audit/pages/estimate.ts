@@ -24,7 +24,7 @@ export function estimateFrom(
   choice: { random: readonly SeenPage[]; added: Iterable<SeenPage> },
   faults: { get(url: string): boolean | undefined },
   basePath: string,
-): Pick<PageCounts, 'estimate' | 'sections'> {
+): Pick<PageCounts, 'estimate' | 'sections' | 'rechecked'> {
   const isJudged = ({ url }: SeenPage): boolean => faults.get(url) !== undefined
   const random = choice.random.filter(isJudged)
   const nameOf = (url: string): string => sectionOf(url.slice(new URL(url).origin.length), basePath)
@@ -49,7 +49,9 @@ export function estimateFrom(
   }
   for (const page of random) count(page, true)
   // A page that was chosen for its fault says nothing of its neighbours.
+  let rechecked = 0
   for (const page of choice.added) {
+    if (page.hasKnownFault && faults.get(page.url) && !page.isCrawled) rechecked++
     if (page.isCrawled) countCrawled(page)
     else if (isJudged(page)) count(page, !page.hasKnownFault)
   }
@@ -67,7 +69,8 @@ export function estimateFrom(
     .filter(({ faulty }) => faulty > 0)
     .sort((first, second) => faultyUrls(second) - faultyUrls(first))
     .slice(0, MOST_SECTIONS)
-  if (random.length === 0) return { sections: failing }
+  const found = { sections: failing, ...(rechecked > 0 && { rechecked }) }
+  if (random.length === 0) return found
 
   const total = sample.offered
   const hits = random.filter(({ url }) => faults.get(url)).length
@@ -79,7 +82,7 @@ export function estimateFrom(
   let faulty = (total * hits) / random.length
   for (const section of sections.values()) faulty += faultyUrls(section) - (section.listed * hits) / random.length
   const likely = Math.min(high, Math.max(low, Math.round(faulty)))
-  return { estimate: { faulty: known + likely, low: known + low, high: known + high }, sections: failing }
+  return { estimate: { faulty: known + likely, low: known + low, high: known + high }, ...found }
 }
 
 function addSection(sections: Map<string, FailingSection>, more: FailingSection): void {

@@ -23,19 +23,21 @@ export interface KeptCounts extends Pick<FetchCounts, 'statuses' | 'total' | 'wa
 
 /** Googlebot's fetches by status and by URL pattern. */
 export class FetchCounts {
-  readonly statuses: Record<string, number>
-  total: number
-  wasted: number
+  readonly statuses: Record<string, number> = {}
+  total = 0
+  wasted = 0
   private readonly byPattern = new Map<string, Counts>()
 
   constructor(
     private readonly basePath: string,
-    kept: KeptCounts = { statuses: {}, total: 0, wasted: 0, patterns: [] },
+    kept: readonly KeptCounts[] = [],
   ) {
-    this.statuses = kept.statuses
-    this.total = kept.total
-    this.wasted = kept.wasted
-    for (const each of kept.patterns) this.byPattern.set(each.pattern, { ...each, isPublic: true, paths: new Set() })
+    for (const { statuses, total, wasted, patterns } of kept) {
+      addAll(this.statuses, statuses)
+      this.total += total
+      this.wasted += wasted
+      for (const each of patterns) this.addKept(each)
+    }
   }
 
   /** A `count` of -1 takes a fetch back. */
@@ -50,7 +52,7 @@ export class FetchCounts {
       query < 0 ? `${section}*` : section === this.basePath ? `${path.slice(0, query)}?*` : `${section}*?*`
     let counts = this.byPattern.get(pattern)
     if (!counts) {
-      if (this.byPattern.size === MOST_KEPT) return
+      if (this.byPattern.size >= MOST_KEPT) return
       counts = {
         pattern: detached(pattern),
         fetches: 0,
@@ -73,7 +75,7 @@ export class FetchCounts {
   /** Those with the most of one kind of fetches. */
   patternsBy(count: 'fetches' | 'wasted', most = MOST_REPORTED): FetchPattern[] {
     return [...this.byPattern.values()]
-      .filter((each) => each[count] > 0 && each.isPublic)
+      .filter((each) => each[count] !== 0 && each.isPublic)
       .sort((first, second) => second[count] - first[count])
       .slice(0, most)
       .map(({ pattern, fetches, wasted, statuses = {}, parameters }) => ({
@@ -87,8 +89,24 @@ export class FetchCounts {
 
   toKeep(): KeptCounts {
     const { statuses, total, wasted } = this
-    // Half the room stays free for the patterns of later logs.
-    return { statuses, total, wasted, patterns: this.patternsBy('fetches', MOST_KEPT / 2) }
+    // Room stays free for the patterns of later logs.
+    return { statuses, total, wasted, patterns: this.patternsBy('fetches', MOST_KEPT / 10) }
+  }
+
+  private addKept({ pattern, fetches, wasted, statuses = {}, parameters }: FetchPattern): void {
+    const counts: Counts = this.byPattern.get(pattern) ?? {
+      pattern,
+      fetches: 0,
+      wasted: 0,
+      isPublic: true,
+      paths: new Set(),
+    }
+    this.byPattern.set(pattern, counts)
+    counts.fetches += fetches
+    counts.wasted += wasted
+    counts.statuses ??= {}
+    addAll(counts.statuses, statuses)
+    counts.parameters = parameters ?? counts.parameters
   }
 }
 
@@ -102,6 +120,10 @@ function addParameters(counts: Counts, path: string): void {
     if (pathsByName.get(name)?.add(detached(path)).size === LEAST_ALIKE)
       counts.parameters = [...parameters, detached(name)].sort()
   }
+}
+
+function addAll(counts: Record<string, number>, more: Readonly<Record<string, number>>): void {
+  for (const [name, count] of Object.entries(more)) addTo(counts, name, count)
 }
 
 /** A count that falls to 0 is left out. */

@@ -3,7 +3,7 @@ import { isSameOrTwinHost, type Site } from '../../../model/site.ts'
 import { detached } from '../../../model/text.ts'
 import { type ParsedUrl, parseUrl, pathOf } from '../../../model/url.ts'
 import { decodePath } from '../../../model/url-encoding.ts'
-import { type Fetch, isServed, isServerError } from '../../../rules/evidence/fetches.ts'
+import { type Fetch, isServed, isServerError, RECENT_DAYS } from '../../../rules/evidence/fetches.ts'
 import { mayBePage, withoutTracking } from '../../../site/pages/urls.ts'
 import { USUAL_NAMES } from '../../../site/targets/discover.ts'
 import type { CrawlerTotals } from '../../audit/report.ts'
@@ -30,7 +30,8 @@ export interface KeptTotals {
   readonly perDay: [number, Record<string, number>][]
   readonly errorsPerDay: [number, number][]
   readonly errorKindsPerDay: [number, ErrorKinds][]
-  readonly counts: KeptCounts
+  /** Of each audit's new lines, with their last day, so that old ones can be dropped. */
+  readonly counts: [number, KeptCounts][]
   readonly origins: string[]
   readonly hasFetchedListed: boolean
 }
@@ -53,6 +54,8 @@ export class FetchRecorder {
   otherHosts = 0
   /** Googlebot fetched a sitemap file or a listed URL, so the logs are this site's. */
   hasFetchedListed: boolean
+  /** What this audit adds to a project's counts. */
+  private readonly added: { counts: FetchCounts; lastDay: number }
   private readonly standings: Map<string, Standings>
   private readonly siteHost: string
   private readonly originsByHost: Map<string, string>
@@ -77,7 +80,11 @@ export class FetchRecorder {
     this.hasFetchedListed = totals?.hasFetchedListed ?? false
     const origins = [...listed.urls.origins, ...listed.files.map(({ url }) => new URL(url).origin)]
     this.originsByHost = new Map(origins.reverse().map((origin) => [new URL(origin).hostname, origin]))
-    this.counts = new FetchCounts(site.basePath, totals?.counts)
+    this.counts = new FetchCounts(
+      site.basePath,
+      totals?.counts.map(([, counts]) => counts),
+    )
+    this.added = { counts: new FetchCounts(site.basePath), lastDay: 0 }
     this.siteHost = new URL(site.origin).hostname
     this.fileIds = new Map(listed.files.map(({ url }) => [decodePath(url), database.urls.add(url)]))
     const unused = USUAL_NAMES.map((name) => site.url + name).filter((url) => !this.fileIdOf(url))
@@ -103,12 +110,16 @@ export class FetchRecorder {
   }
 
   toKeep(): KeptTotals {
+    const { lastDay, counts } = this.added
+    const all = [...(this.kept?.before?.totals.counts ?? [])]
+    if (lastDay > 0) all.push([Math.min(lastDay, Date.now() / DAY_MS), counts.toKeep()])
+    const firstDay = Math.max(...all.map(([day]) => day)) - RECENT_DAYS
     return {
       standings: [...this.standings],
       perDay: [...this.perDay],
       errorsPerDay: [...this.errorsPerDay],
       errorKindsPerDay: [...this.errorKindsPerDay],
-      counts: this.counts.toKeep(),
+      counts: all.filter(([day]) => day > firstDay),
       origins: [...this.origins],
       hasFetchedListed: this.hasFetchedListed,
     }
@@ -119,7 +130,7 @@ export class FetchRecorder {
     const { kept, database } = this
     if (!kept) return
     const { files, record, urls } = this.listed
-    for (const { url } of files) kept.addPublic(url)
+    for (const url of [...files.map(({ url }) => url), ...this.usualNames.keys()]) kept.addPublic(url)
     for (const { url } of files) kept.copyFetches(url, database, () => this.fileIdOf(url))
     for (const [url, id] of this.usualNames) kept.copyFetches(url, database, () => id)
     for (const { loc, number } of record.entries(files)) {
@@ -214,10 +225,19 @@ export class FetchRecorder {
     const isToHttps = isRedirect && scheme === 'http' && origin.startsWith('https:')
     const fetched = isToHttps ? undefined : this.fetchedAt(url, request)
     const isUnlistedQuery = path.includes('?') && mayBePage(url.href) && !this.listed.urls.find(url)?.isListed
-    this.counts.add(pathOf(url), status, !isServed(status) || isUnlistedQuery, fetched?.isListed === true, count)
+    const counted = [
+      pathOf(url),
+      status,
+      !isServed(status) || isUnlistedQuery,
+      fetched?.isListed === true,
+      count,
+    ] as const
+    this.counts.add(...counted)
     this.hasFetchedListed ||= fetched?.isListed === true
     const isDoubtful = isMoved(status) && !(scheme && host && !path.includes('?'))
     if (this.kept) {
+      this.added.counts.add(...counted)
+      if (count !== 0) this.added.lastDay = Math.max(this.added.lastDay, day)
       // The project may know a URL that this audit does not, as one of a sitemap that is down.
       if (!isToHttps) this.kept.addFetch((fetched?.url ?? url).href, day, status, isDoubtful, count, time)
     } else if (fetched) {
