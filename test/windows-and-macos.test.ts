@@ -6,6 +6,7 @@ import { Database } from '../src/check/database/sqlite.ts'
 import { loadEnvFiles } from '../src/config/app-code.ts'
 import { audit, diff, fromFile, why } from '../src/index.ts'
 import { isInside, isSameFile, makeFolder } from '../src/model/paths.ts'
+import { shellWord } from '../src/model/shell.ts'
 import { cli, startCli } from './support/cli.ts'
 import { namesIn, readText, tempFolder, writeFiles } from './support/files.ts'
 import { actAsWindowsDrive } from './support/windows-disk.js'
@@ -151,6 +152,26 @@ test('a file that is open in Excel stops no other output in the root of a drive,
   ])
   expect([readText(cwd, 'urls.csv'), readText(cwd, 'urls-2.csv')]).toEqual(['earlier', 'other'])
   expect(readText(cwd, 'urls-3.csv')).toContain(`${SITE}/,confirmed`)
+})
+
+test("a project waits for a virus scanner, and a file that is open in Excel stops no other of a history's", async () => {
+  const cwd = tempFolder({ ...SMALL_SITE, 'h.csv': 'earlier' })
+  const scanned = ['copy']
+  onTestFinished(actAsWindowsDrive(cwd, { open: { includes: (name) => scanned.includes(name) && scanned.pop() } }))
+  await audit(join(cwd, 'dist'), { project: join(cwd, 'shop.db') })
+  expect(scanned).toEqual([])
+  const args = ['history', 'shop.db', '--output', 'h.csv', '--output', 'h.html']
+  const { code, stderr } = await onWindows(args, cwd, { OPEN_IN_EXCEL: 'h.csv', TEMP: tempFolder() })
+  expect(stderr).toMatch(/^error: Cannot replace h.csv, so the new result is in h-2.csv\./)
+  expect([code, ...namesIn(cwd)]).toEqual([2, 'dist', 'h-2.csv', 'h.csv', 'h.html', 'shop.db'])
+})
+
+test.each([
+  ['https://shop.dev/größe/', 'https://shop.dev/größe/', 'https://shop.dev/größe/'],
+  ['/a,b c>d', "'/a,b c>d'", "'/a,b c>d'"],
+  ["/it's;\u2019$x", "'/it'\\''s;\u2019$x'", "'/it''s;\u2019\u2019$x'"],
+])('a hint gives %s as one word to sh and to PowerShell', (text, ...words) => {
+  expect([shellWord(text, 'linux'), shellWord(text, 'win32')]).toEqual(words)
 })
 
 test('a database opens where an open file cannot be removed, and is removed when it closes', () => {

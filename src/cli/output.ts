@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import type { Command } from 'commander'
 import { libraryWording, type OptionWording, reword, rewordReport } from '../model/hint.ts'
+import { shellWord } from '../model/shell.ts'
 import { printable } from '../model/text.ts'
 import { type Colors, colorsFor } from '../report/finding-text.ts'
 import type { RowFormat } from '../sitemap/record/formats.ts'
@@ -18,14 +19,9 @@ const wording: OptionWording = (option, value) => {
   const flag = running?.options.find((each) => [each.attributeName(), `${each.attributeName()}s`].includes(option))
   if (flag === undefined) return `${libraryWording(option, value)} in the config`
   // A build script with several commands has no way to pass a flag just once.
-  const name = option === 'acceptChanges' ? 'MAPWRIGHT_ACCEPT_CHANGES=1' : flag.envVar
+  const name = option === 'acceptChanges' ? 'the variable MAPWRIGHT_ACCEPT_CHANGES to 1' : flag.envVar
   const variable = name ? `, or set ${name}` : ''
   return `pass ${flag.long}${value === undefined || typeof value === 'boolean' ? '' : ` ${shellWord(String(value))}`}${variable}`
-}
-
-/** A shell would expand a pattern, and run what a site has put into its URLs. */
-function shellWord(text: string): string {
-  return /[*?[{$&;|(`']/.test(text) ? `'${text.replaceAll("'", "'\\''")}'` : text
 }
 
 /** A job's report, with its hints in the command line's words. */

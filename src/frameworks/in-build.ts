@@ -10,7 +10,9 @@ import { GenerateError, type GenerateReport } from '../write/generate/report.ts'
 
 /** A build has no flags. What belongs to one run is a variable, and the rest is a setting. */
 const wording: OptionWording = (option, value) =>
-  option === 'acceptChanges' ? 'build once with MAPWRIGHT_ACCEPT_CHANGES=1' : libraryWording(option, value)
+  option === 'acceptChanges'
+    ? 'build once with the variable MAPWRIGHT_ACCEPT_CHANGES set to 1'
+    : libraryWording(option, value)
 
 /** Generates, and logs the report with its notes, also in failure. */
 export async function generateInBuild(

@@ -48,15 +48,7 @@ export class PendingFile {
     } finally {
       await file.close()
     }
-    for (const wait of RENAME_WAITS_MS) {
-      try {
-        return renameSync(this.path, this.target)
-      } catch (error) {
-        if (!isHeld(error)) throw error
-        await setTimeout(wait)
-      }
-    }
-    renameSync(this.path, this.target)
+    await renameWhenFree(this.path, this.target)
   }
 
   /** Harmless after `commit`. */
@@ -74,6 +66,19 @@ export async function replaceFile(path: string, write: (temporaryPath: string) =
   } finally {
     pending.discard()
   }
+}
+
+/** Waits a few seconds for another program to close either file. */
+export async function renameWhenFree(from: string, to: string): Promise<void> {
+  for (const wait of RENAME_WAITS_MS) {
+    try {
+      return renameSync(from, to)
+    } catch (error) {
+      if (!isHeld(error)) throw error
+      await setTimeout(wait)
+    }
+  }
+  renameSync(from, to)
 }
 
 /** Windows refuses to replace a file that another program has open. */

@@ -24,6 +24,8 @@ import { APPLICATION_ID, PROJECT_VERSION } from './schema.ts'
 const HEADER = { length: 100, magic: 'SQLite format 3\0', userVersion: 60, applicationId: 68 }
 const JOURNALS = ['-journal', '-wal']
 const COPY = 'copy'
+// On Windows, a virus scanner holds a changed file for a moment.
+const WHEN_FREE = { recursive: true, force: true, maxRetries: 8 }
 const RESUMES = 'The same command then goes on where this one stopped.'
 
 /**
@@ -49,9 +51,9 @@ export class ProjectFiles {
   sweep({ keepsCopy = false } = {}): void {
     const kept = keepsCopy ? [COPY, `${COPY}-wal`] : []
     // First, since a copy without its WAL would pass for a whole one.
-    if (!keepsCopy) rmSync(this.copy, { force: true })
+    if (!keepsCopy) rmSync(this.copy, WHEN_FREE)
     for (const name of readdirSync(this.folder)) {
-      if (!isMarker(name) && !kept.includes(name)) rmSync(join(this.folder, name), { recursive: true, force: true })
+      if (!isMarker(name) && !kept.includes(name)) rmSync(join(this.folder, name), WHEN_FREE)
     }
   }
 

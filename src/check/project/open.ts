@@ -1,8 +1,9 @@
-import { constants, copyFileSync, existsSync, renameSync, writeFileSync } from 'node:fs'
+import { constants, copyFileSync, existsSync, writeFileSync } from 'node:fs'
 import { DAY_MS, formatMoment } from '../../model/date.ts'
 import { anyOf } from '../../model/deadline.ts'
 import { UsageError } from '../../model/errors.ts'
 import { VERSION } from '../../model/package.ts'
+import { renameWhenFree } from '../../model/replace-file.ts'
 import { isSameSite, type Site } from '../../model/site.ts'
 import type { Target } from '../../site/targets/target.ts'
 import type { AuditOptions } from '../audit/options.ts'
@@ -73,7 +74,7 @@ async function makeCopy(files: ProjectFiles, site: Site, settings: Settings): Pr
   } finally {
     copy.close()
   }
-  renameSync(file, files.copy)
+  await renameWhenFree(file, files.copy)
 }
 
 function addAudit(copy: StoredProject, hash: string, { release, source, isRendered }: Settings): void {

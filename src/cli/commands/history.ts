@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import type { HistoryReport } from '../../check/history/report.ts'
-import { UsageError } from '../../model/errors.ts'
+import { messageOf, UsageError } from '../../model/errors.ts'
 import { colorsFor } from '../../report/finding-text.ts'
 import { type Format, type Output, outputsOf } from '../audit-outputs.ts'
 import { formatOption, repeated } from '../options.ts'
@@ -39,11 +39,17 @@ async function run(projects: string[], flags: Flags, command: Command): Promise<
   if (report.unread.length > 0) process.exitCode = 2
   for (const { output, file } of outputs) {
     const text = await render(report, output)
-    await (file ? file.write([text]) : writeResult(text, output.format))
-    if (file) writeHint(`The history is in ${file.path}.`)
+    if (file) await file.write([text]).then(() => writeHint(`The history is in ${file.path}.`), noteUnwritten)
+    else await writeResult(text, output.format)
   }
   const showsText = outputs.some(({ output, file }) => !file && output.format === 'text')
   if (!showsText) for (const { problem } of report.unread) writeHint(`error: ${problem}`)
+}
+
+/** A file that is open in Excel stops no other output. */
+function noteUnwritten(error: unknown): void {
+  writeHint(`error: ${messageOf(error)}`)
+  process.exitCode = 2
 }
 
 async function render(report: HistoryReport, { path, format }: Output): Promise<string> {

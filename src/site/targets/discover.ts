@@ -3,6 +3,7 @@ import { UsageError } from '../../model/errors.ts'
 import type { Hint } from '../../model/hint.ts'
 import { whyNotPublic } from '../../model/host.ts'
 import { DEFAULTS } from '../../model/limits.ts'
+import { shellWord } from '../../model/shell.ts'
 import { domainIndexName, isSameSite, type Site } from '../../model/site.ts'
 import { isInFolder, type ParsedUrl, parseUrl } from '../../model/url.ts'
 import { isSitemapKind } from '../../sitemap/formats/read/types.ts'
@@ -92,7 +93,7 @@ async function hasRootSitemap(target: Target): Promise<boolean> {
 }
 
 export function pageError(page: string, site: string, hints: Hint[] = []): UsageError {
-  const ways = `To ask about this page, run: mapwright why ${page}\nFor the whole site, give ${site}`
+  const ways = `To ask about this page, run: mapwright why ${shellWord(page)}\nFor the whole site, give ${site}`
   return new UsageError(`${page} is a page, not a site or a sitemap.\n${ways}`, { hints })
 }
 

@@ -51,7 +51,7 @@ describe.each([
     app.change(configured(withPosts(300), withPosts(1)))
     const { code, output } = await app.tryBuild()
     expect(code).toBe(1)
-    expect(output).toMatch(/count-drop.*MAPWRIGHT_ACCEPT_CHANGES=1/s)
+    expect(output).toMatch(/count-drop.*MAPWRIGHT_ACCEPT_CHANGES set to 1/s)
   })
 
   test('follows base, trailingSlash and build.format, and puts extra groups in the same index', async () => {

@@ -1,6 +1,7 @@
 import { chainText } from '../../../model/delivery.ts'
 import { DataError, UsageError } from '../../../model/errors.ts'
 import { DEFAULTS, LIMITS } from '../../../model/limits.ts'
+import { shellWord } from '../../../model/shell.ts'
 import { parseUrl } from '../../../model/url.ts'
 import { discover } from '../../../site/targets/discover.ts'
 import type { Target } from '../../../site/targets/target.ts'
@@ -56,7 +57,7 @@ async function checkLiveIndex(target: Target, named: string | undefined): Promis
   }
   const { url, reply, outcome } = choose(candidates, target)
   const refuse = (problem: string): never => {
-    const message = `The sitemap was not submitted. ${url}: ${problem}. Run: mapwright audit ${target.site.url}`
+    const message = `The sitemap was not submitted. ${url}: ${problem}. Run: mapwright audit ${shellWord(target.site.url)}`
     throw outcome.isTransient && reply.redirects.length === 0
       ? new UsageError(message, { code: 'cannot-read' })
       : new DataError(message)
