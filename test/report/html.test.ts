@@ -111,7 +111,8 @@ test('a host shows in the letters that Node decodes it to, and what is no such h
     }),
     { seed: 1, numRuns: 500 },
   )
-  const others = 'https://xn--99999999999a.xn--a.xn--abc-.xn--9/xn--r8jz45g/%20%E2%80%AE is not %C3%B6'
+  const others =
+    'https://xn--99999999999a.xn--a.xn--abc-.xn--9/xn--r8jz45g/%20%E2%80%AE is not %C3%B6 or "https://xn--r8jz45g.jp/%C3%B6"'
   expect(inLetters(others)).toBe(others)
 })
 

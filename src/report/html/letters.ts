@@ -1,3 +1,5 @@
+/// <reference path="./punycode.d.ts" />
+import punycode from 'punycode.js'
 import { decodePath } from '../../model/url-encoding.ts'
 
 const UNSEEN = /[\p{C}\p{Z}]/u
@@ -6,12 +8,14 @@ const ENCODED_LABEL = /(?<![\w/-](?<!\/\/))xn--([a-z\d-]{1,59})(?![\w-])/gi
 
 /**
  * A URL, or a text with URLs, with hosts and paths in the letters of their own alphabet. What is encoded of ASCII
- * stays so, since that may be the fault.
+ * stays so, since that may be the fault. So does a value in quotes, whose spelling is the point.
  */
 export function inLetters(text: string): string {
-  return withHostsInLetters(text).replace(/\S+/g, (word) =>
-    word.includes('/') ? word.replace(ENCODED_LETTERS, (run) => ifSeen(decodePath(run)) ?? run) : word,
-  )
+  return text.replace(/\S+/g, (word) => {
+    if (word.startsWith('"')) return word
+    const named = withHostsInLetters(word)
+    return word.includes('/') ? named.replace(ENCODED_LETTERS, (run) => ifSeen(decodePath(run)) ?? run) : named
+  })
 }
 
 export function withHostsInLetters(text: string): string {
@@ -23,34 +27,12 @@ function ifSeen(letters: string | undefined): string | undefined {
   return letters && !UNSEEN.test(letters) ? letters : undefined
 }
 
-/** As in RFC 3492, whose names these are. Browsers have no decoder. Undefined unless it gives letters beyond ASCII. */
+/** Browsers have no decoder. Undefined unless it gives letters beyond ASCII. */
 function fromPunycode(code: string): string | undefined {
-  const dash = code.lastIndexOf('-')
-  const output = [...code.slice(0, Math.max(0, dash))]
-  let [n, i, bias, oldI, w, k] = [128, 0, 72, 0, 1, 36]
-  for (const character of code.slice(dash + 1)) {
-    const digit = (Number.parseInt(character, 36) + 26) % 36
-    const t = Math.min(Math.max(k - bias, 1), 26)
-    i += digit * w
-    w *= 36 - t
-    k += 36
-    if (digit >= t) continue
-    const length = output.length + 1
-    bias = adapted(i - oldI, length, oldI === 0)
-    n += Math.floor(i / length)
-    if (n > 0x10ffff) return undefined
-    output.splice(i % length, 0, String.fromCodePoint(n))
-    i = oldI = (i % length) + 1
-    w = 1
-    k = 36
+  try {
+    const letters = punycode.decode(code)
+    return /[^\0-\x7f]/.test(letters) ? letters : undefined
+  } catch {
+    return undefined
   }
-  return n > 128 && w === 1 ? output.join('') : undefined
-}
-
-function adapted(change: number, length: number, isFirst: boolean): number {
-  let delta = Math.floor(change / (isFirst ? 700 : 2))
-  delta += Math.floor(delta / length)
-  let k = 0
-  for (; delta > 455; k += 36) delta = Math.floor(delta / 35)
-  return k + Math.floor((36 * delta) / (delta + 38))
 }
