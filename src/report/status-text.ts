@@ -1,5 +1,6 @@
 import { STEPS } from '../check/audit/report.ts'
 import type { SitemapState, SitemapStatus, StatusReport } from '../check/submit/status/report.ts'
+import { shellWord } from '../model/shell.ts'
 import { sum } from '../model/sum.ts'
 import { countOf, formatNumber, printable, shorten } from '../model/text.ts'
 import { type Colors, findingText } from './finding-text.ts'
@@ -48,7 +49,7 @@ function advice({ site, findings, sitemaps }: StatusReport): string[] {
   if (has('gap') && findings.length === 0) {
     lines.push("The audit found nothing that explains the gap. Search Console's page for each sitemap may say more.")
   }
-  if (has('gap') || has('unreadable')) lines.push(`For every finding: mapwright audit ${site}`)
+  if (has('gap') || has('unreadable')) lines.push(`For every finding: mapwright audit ${shellWord(site)}`)
   return lines
 }
 
@@ -73,7 +74,7 @@ function statusTable(report: StatusReport, colors: Colors): string {
   const pageFiles = (sitemap: SitemapStatus): SitemapStatus[] =>
     sitemap.isIndex ? (children.get(sitemap.url) ?? []).flatMap(pageFiles) : [sitemap]
   const reached = (sitemaps: readonly SitemapStatus[]): string[] =>
-    steps.map((step) => String(reachedText(sitemaps.flatMap(pageFiles), step, report.funnel)))
+    steps.map((step) => String(reachedText(sitemaps.flatMap(pageFiles), step)))
 
   function rowOf(sitemap: SitemapStatus): TreeRow {
     const all = children.get(sitemap.url) ?? []

@@ -41,7 +41,7 @@ export class Accounts {
       const urls = this.count(node)
       this.files.push({
         ...auditedFile(node, urls, ownFaults.get(node)?.rules ?? []),
-        ...(join && { coverage: join.coverageOf(node) }),
+        ...join?.coverageOf(node),
       })
     }
     if (!join?.hasClicks) return

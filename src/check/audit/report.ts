@@ -22,6 +22,13 @@ export type Step = (typeof STEPS)[number]
 /** How many listed URLs are known to reach each step, and missed no earlier one. A step is absent where its evidence was not given. */
 export type Coverage = Partial<Record<Step, number>>
 
+/** How far the listed URLs of a file or a section got. */
+export interface PartCoverage {
+  coverage: Coverage
+  /** For each step, those of which the evidence cannot say whether they reach it. Absent for none. */
+  unknown?: Coverage
+}
+
 /** The step at which most URLs vanish. A URL vanishes at the first step that it misses, unless it reaches a later one. */
 export interface Loss {
   step: Step
@@ -37,7 +44,7 @@ export interface FunnelReport {
   /** For each step, the listed URLs that reach it though they missed an earlier one. `coverage` leaves them out. */
   despite: Coverage
   /** The 50 largest path sections. */
-  sections: { path: string; listed: number; coverage: Coverage }[]
+  sections: (PartCoverage & { path: string; listed: number })[]
   loss?: Loss
 }
 
@@ -118,7 +125,7 @@ export interface SearchConsoleSummary {
 }
 
 /** One sitemap file that an audit read, or tried to. */
-export interface AuditedFile {
+export interface AuditedFile extends Partial<PartCoverage> {
   /** Its public URL. The `file` of a finding's place is the same string. */
   url: string
   kind: 'index' | 'urlset' | 'text' | 'rss' | 'atom' | 'unreadable'
@@ -132,8 +139,6 @@ export interface AuditedFile {
   urls: VerdictCounts
   /** The rules that the file breaks, or its line in an index. Absent for none. */
   rules?: readonly string[]
-  /** With evidence: how far those entries got. */
-  coverage?: Coverage
   /** The last HTTP status, which is 200 or 404 for a local file. Null when no reply came. */
   status: number | null
   /** Why it could not be read, or not to its end. */

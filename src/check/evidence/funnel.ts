@@ -3,7 +3,7 @@ import { detached } from '../../model/text.ts'
 import { type ParsedUrl, pathOf } from '../../model/url.ts'
 import type { EvidenceColumns } from '../../sitemap/record/rows.ts'
 import type { FileNode } from '../audit/file-node.ts'
-import { type Coverage, type FunnelReport, type Loss, STEPS, type Step } from '../audit/report.ts'
+import { type Coverage, type FunnelReport, type Loss, type PartCoverage, STEPS, type Step } from '../audit/report.ts'
 import type { Evidence } from './evidence.ts'
 import type { KnownUrl } from './url-matcher.ts'
 
@@ -87,18 +87,19 @@ export class Funnel {
     )
   }
 
-  coverageOf({ nested }: Tally): Coverage {
-    return Object.fromEntries(this.tests.map(({ step }) => [step, nested[step]]))
+  coverageOf({ nested, unknown }: Tally): PartCoverage {
+    const coverage = Object.fromEntries(this.tests.map(({ step }) => [step, nested[step]]))
+    return STEPS.some((step) => unknown[step] > 0)
+      ? { coverage, unknown: counts((step) => unknown[step]) }
+      : { coverage }
   }
 
   report(): FunnelReport {
     const { reached, nested, unknown } = this.site
-    const counts = (countOf: (step: Step) => number): Coverage =>
-      Object.fromEntries(STEPS.filter((step) => countOf(step) > 0).map((step) => [step, countOf(step)]))
     const sections = [...this.sections]
       .sort(([, first], [, second]) => second.listed - first.listed)
       .slice(0, MOST_REPORTED)
-      .map(([path, tally]) => ({ path, listed: tally.listed, coverage: this.coverageOf(tally) }))
+      .map(([path, tally]) => ({ path, listed: tally.listed, ...this.coverageOf(tally) }))
     const loss = this.largestLoss()
     const despite = counts((step) => reached[step] - nested[step])
     return { unknown: counts((step) => unknown[step]), despite, sections, ...(loss && { loss }) }
@@ -130,6 +131,11 @@ function progressOf(reached: Step[], missed: Step[], lostAt: Step | undefined): 
     ...(reached.length > 0 && { reached: Object.freeze(reached) }),
     ...(missed.length > 0 && { missed: Object.freeze(missed) }),
   }
+}
+
+/** Leaves out the zeros. */
+function counts(countOf: (step: Step) => number): Coverage {
+  return Object.fromEntries(STEPS.filter((step) => countOf(step) > 0).map((step) => [step, countOf(step)]))
 }
 
 function noSteps(): Record<Step, number> {

@@ -6,7 +6,7 @@ import type { RuleEngine } from '../../rules/engine.ts'
 import type { EvidenceColumns } from '../../sitemap/record/rows.ts'
 import type { FileNode } from '../audit/file-node.ts'
 import type { ClickedEntry } from '../audit/pages/page-picker.ts'
-import type { AuditReport, Coverage, Step } from '../audit/report.ts'
+import type { AuditReport, PartCoverage, Step } from '../audit/report.ts'
 import type { Evidence, Listed } from './evidence.ts'
 import { Funnel, type Progress } from './funnel.ts'
 import { type KnownUrl, MOST_UNLISTED, type UnlistedMatch } from './url-matcher.ts'
@@ -116,13 +116,13 @@ export class Join {
     return row
   }
 
-  coverageOf(file: FileNode): Coverage {
+  coverageOf(file: FileNode): PartCoverage {
     return this.funnel.coverageOf(this.funnel.ofFile(file))
   }
 
   report(unlisted: number | undefined): Partial<AuditReport> {
     const { funnel } = this
-    const coverage = { ...funnel.coverageOf(funnel.site), ...(unlisted === undefined ? {} : { unlisted }) }
+    const coverage = { ...funnel.coverageOf(funnel.site).coverage, ...(unlisted === undefined ? {} : { unlisted }) }
     return Object.assign({ coverage, funnel: funnel.report() }, ...this.evidence.map((each) => each.summary()))
   }
 

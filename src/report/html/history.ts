@@ -8,12 +8,13 @@ import { trendCharts } from './trend.ts'
 
 const MOST_CHANGES = 20
 
-const TONES: Record<Direction, { card: string; pill: string }> = {
-  worse: { card: 'bad', pill: 'error' },
-  warned: { card: 'doubtful', pill: 'warning' },
-  steady: { card: 'neutral', pill: '' },
-  first: { card: 'neutral', pill: '' },
-  better: { card: 'neutral', pill: 'confirmed' },
+/** A `title` heads one site's page, where the list of changes would make too long a heading. */
+const TONES: Record<Direction, { card: string; pill: string; title: string }> = {
+  worse: { card: 'bad', pill: 'error', title: 'The site got worse' },
+  warned: { card: 'doubtful', pill: 'warning', title: 'The site has new warnings' },
+  steady: { card: 'neutral', pill: '', title: 'The site is steady' },
+  first: { card: 'neutral', pill: '', title: 'One audit so far' },
+  better: { card: 'neutral', pill: 'confirmed', title: 'The site got better' },
 }
 
 /** The HTML page of a history: one file that works offline, with no script. */
@@ -31,7 +32,8 @@ export function historyHtml(report: HistoryReport): string {
   const body = html`<header><h1><span class="eyebrow">Sitemap history</span> ${name}</h1></header>
     <main>
       <section id="summary" class="card ${TONES[sites[0]?.latest?.direction ?? 'first'].card}" aria-labelledby="summary-title">
-        <h2 id="summary-title">${headline}</h2>
+        <h2 id="summary-title">${only?.latest?.change ? TONES[only.latest.direction].title : headline}</h2>
+        ${only?.latest?.change && html`<p>${headline}.</p>`}
         ${only ? html`<p class="lead">${only.state}</p>` : html`<ol class="changes">${sites.map(overview)}</ol>`}
         ${problems}
       </section>

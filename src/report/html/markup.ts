@@ -12,8 +12,8 @@ export class Markup {
 export type Content = Markup | Phrase | UrlCount | string | number | false | undefined | readonly Content[]
 
 const LONGEST_LINK = 1000
-/** On a phone, this many numbers fit in a line under their name. A wider table scrolls. */
-const MOST_STACKED = 5
+/** On a phone, this many numbers fit in a line under their name. A wider table scrolls, and a narrower one fits as it is. */
+const STACKED = { fewest: 3, most: 5 }
 
 /** A template in which every value is text, unless it is markup itself. Line breaks and their indents are dropped. */
 export function html(parts: TemplateStringsArray, ...values: Content[]): Markup {
@@ -68,7 +68,8 @@ export function segments(counts: Record<string, number>): Content {
 export function numbers([first, ...headings]: string[], rows: Content[][]): Markup {
   const line = ([name, ...cells]: Content[]): Markup =>
     html`<tr><th scope="row">${name}</th>${cells.map((cell) => html`<td class="number">${cell}</td>`)}</tr>`
-  return html`<div class="numbers ${headings.length <= MOST_STACKED && 'stacks'}" role="group" aria-label="Numbers by ${first}" tabindex="0"><table>
+  const stacks = headings.length >= STACKED.fewest && headings.length <= STACKED.most
+  return html`<div class="numbers ${stacks && 'stacks'}" role="group" aria-label="Numbers by ${first}" tabindex="0"><table>
     <thead><tr><th scope="col">${first}</th>${headings.map((name) => html`<th scope="col" class="number">${name}</th>`)}</tr></thead>
     <tbody>${rows.map(line)}</tbody>
   </table></div>`

@@ -175,7 +175,7 @@ figure:first-of-type .columns i { background: var(--column) }
 .faults svg { color: var(--dropped) }
 .trends path { fill: none; stroke: currentColor; stroke-width: 2; stroke-linecap: round; vector-effect: non-scaling-stroke }
 .trends .grid { stroke: var(--line); stroke-width: 1 }
-.trends .learnt { stroke: var(--neutral); stroke-dasharray: 0 4 }
+.trends .learnt { stroke: var(--muted); stroke-dasharray: 0 4 }
 .trends .dot { stroke-width: 6 }
 .trends .axis { grid-column: 2 }
 .changes { margin-top: .75rem; padding: 0; list-style: none; font-size: .9375rem }

@@ -1,10 +1,10 @@
 import {
   type AuditReport,
-  type Coverage,
   type InspectionSummary,
   type LogSummary,
   type Loss,
   mayBeCut,
+  type PartCoverage,
   type SearchConsoleSource,
   type SearchConsoleSummary,
   STEPS,
@@ -46,7 +46,7 @@ export function funnelTable(report: AuditReport, most: number): FunnelTable | un
   const steps = STEPS.filter((step) => coverage[step] !== undefined)
   const cells = (parts: readonly Part[], filter: UrlFilter): Words[] => [
     counted(sum(parts.map(({ listed }) => listed)), { ...LISTED, ...filter }),
-    ...steps.map((step) => reachedText(parts, step, funnel, filter)),
+    ...steps.map((step) => reachedText(parts, step, filter)),
   ]
   const { loss } = funnel
   const { origin } = new URL(report.site)
@@ -61,10 +61,11 @@ export function funnelTable(report: AuditReport, most: number): FunnelTable | un
   const rows = (parts: (Part & { filter: UrlFilter })[]): Words[][] =>
     parts.length > 1 ? parts.slice(0, most).map((part) => [shorten(part.name, 100), ...cells([part], part.filter)]) : []
   const files = report.files
-    .map(({ url, urls: { listed }, coverage }, position) => ({
+    .map(({ url, urls: { listed }, coverage, unknown }, position) => ({
       name: shortUrl(url, origin),
       listed,
       coverage,
+      unknown,
       filter: { file: url },
       position,
     }))
@@ -75,27 +76,22 @@ export function funnelTable(report: AuditReport, most: number): FunnelTable | un
   const sections = funnel.sections.map(({ path, ...counts }) => ({ ...counts, name: path, filter: { section: path } }))
   return {
     steps: ['listed', ...steps],
-    site: cells([{ name: '', listed: urls.listed, coverage }], {}),
+    site: cells([{ name: '', listed: urls.listed, coverage, unknown: funnel.unknown }], {}),
     files: rest.length > 0 ? [...rows(files), others] : rows(files),
     sections: rows(sections.sort(byLoss)),
   }
 }
 
-interface Part {
+interface Part extends Partial<PartCoverage> {
   readonly name: string
   readonly listed: number
-  readonly coverage?: Coverage
 }
 
-/** How many URLs of these parts reach a step. A plus marks a number that may be higher. */
-export function reachedText(
-  parts: readonly Omit<Part, 'name'>[],
-  step: Step,
-  funnel: AuditReport['funnel'],
-  filter: UrlFilter = {},
-): Words {
+/** How many URLs of these parts reach a step. A plus marks a number that may be higher, and `?` such a zero. */
+export function reachedText(parts: readonly Partial<PartCoverage>[], step: Step, filter: UrlFilter = {}): Words {
   const count = sum(parts.map(({ coverage }) => coverage?.[step] ?? 0))
-  const mayBeMore = funnel?.unknown[step] && count < sum(parts.map(({ listed }) => listed))
+  const mayBeMore = parts.some(({ unknown }) => unknown?.[step])
+  if (count === 0 && mayBeMore) return '?'
   return phrase`${counted(count, { ...filter, funnel: `${step} reached` })}${mayBeMore ? '+' : ''}`
 }
 

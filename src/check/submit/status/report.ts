@@ -37,6 +37,8 @@ export interface SitemapStatus {
   problem?: string
   /** With `searchConsole` or `inspect`: how far the URLs of a file of pages got. */
   coverage?: Coverage
+  /** For each step, those of which the evidence cannot say whether they reach it. */
+  unknown?: Coverage
 }
 
 /** What `status()` returns, and `mapwright status --format json` prints. With evidence, it has the audit's parts on that. */

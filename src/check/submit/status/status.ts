@@ -54,8 +54,8 @@ export async function status(options: StatusOptions): Promise<StatusReport> {
     isAnyShort || hasEvidence ? await auditFiles(target.site, starts, { ...evidence, property }) : undefined
   const causes = audited && isAnyShort ? causesIn(audited) : NO_CAUSES
   const sitemaps = tops.flatMap((file) => compare(file, { google, ...causes }))
-  const coverages = new Map(audited?.files.map(({ url, coverage }) => [url, coverage]))
-  for (const row of hasEvidence ? sitemaps : []) if (!row.isIndex) row.coverage = coverages.get(row.url)
+  const coverages = new Map(audited?.files.map(({ url, coverage, unknown }) => [url, { coverage, unknown }]))
+  for (const row of hasEvidence ? sitemaps : []) if (!row.isIndex) Object.assign(row, coverages.get(row.url))
   return {
     version: 1,
     site: target.site.url,
