@@ -41,6 +41,11 @@ export interface Finding {
   places: Place[]
 }
 
+/** Whether a rule or a finding is about single URLs, and not about files or the site. */
+export function countsUrls({ unit = 'URL' }: Partial<Pick<Finding, 'unit'>>): boolean {
+  return unit === 'URL' || unit === 'page'
+}
+
 /** `file:line:column  loc  detail`, with whatever is known. */
 export function placeLine({ file, line, column, loc, detail }: Place): string {
   const position = [file, line, line && column].filter(Boolean).join(':')

@@ -116,7 +116,10 @@ async function checkSite(
     createList: () => record.spools.createList(),
     rules: ALL_RULES,
     settings: options.rules ?? {},
-    log: request.onViolation,
+    log(violation, place) {
+      record.noteFileFault(violation, place)
+      request.onViolation?.(violation, place)
+    },
   })
   const policy = new CrawlPolicy(target)
   await policy.load(site.origin)

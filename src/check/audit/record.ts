@@ -1,5 +1,6 @@
 import { monthNumber, parseW3cDate } from '../../model/date.ts'
 import type { Entry } from '../../model/entry.ts'
+import { countsUrls, type Place } from '../../model/finding.ts'
 import { detached, shorten } from '../../model/text.ts'
 import type { Verdict, Violation } from '../../rules/verdict.ts'
 import type { SpooledList } from '../../sitemap/record/spool.ts'
@@ -30,6 +31,7 @@ export interface PageOutcome extends Omit<PageResult, 'url' | 'entries' | 'verdi
 }
 
 const LONGEST_DETAIL = 1000
+const MOST_SHARED = 1000
 
 export function detailsOf(violations: readonly Violation[], known?: Details): Details | undefined {
   let details = known
@@ -55,7 +57,11 @@ export class AuditRecord {
   /** By their JSON. */
   private readonly outcomes = new Map<string, PageOutcome>()
   /** What the rules said of an entry after it was kept. */
-  private readonly laterDetails = new Map<number, Details>()
+  private readonly laterDetails: Details[] = []
+  /** The latest of those by their JSON, since a million entries may be told the same. */
+  private readonly sharedDetails = new Map<string, Details>()
+  /** By the URL of a sitemap or a robots.txt: where each of its faults first occurs. */
+  private readonly fileDetails = new Map<string, Record<string, string>>()
   /** Faults that touch each entry with a certain date. They have no effect, so the counts need not know. */
   private readonly byDate: Violation[] = []
   /** How many entries have each `monthNumber`. */
@@ -85,8 +91,24 @@ export class AuditRecord {
   addFaults(entry: number, verdict: Pick<Verdict, 'violations'>): void {
     if (verdict.violations.length === 0) return
     this.faults[entry] = this.faultsOf(entry).and(verdict)
-    const details = this.kept && detailsOf(verdict.violations, this.laterDetails.get(entry))
-    if (details) this.laterDetails.set(entry, details)
+    const details = this.kept && detailsOf(verdict.violations, this.laterDetails[entry])
+    if (!details) return
+    const key = JSON.stringify(details)
+    if (this.sharedDetails.size === MOST_SHARED) this.sharedDetails.clear()
+    if (!this.sharedDetails.has(key)) this.sharedDetails.set(key, details)
+    this.laterDetails[entry] = this.sharedDetails.get(key) as Details
+  }
+
+  /** Hears every violation, and keeps what the rows need of those that are about a file. */
+  noteFileFault({ rule, occurrence }: Violation, { file, line, loc }: Place): void {
+    if (!this.kept || countsUrls(rule)) return
+    // The fault of a line in an index is that of the child that the line names.
+    const details = this.fileDetails.get(loc ?? file) ?? {}
+    const what = shorten(occurrence.detail ?? rule.plain.title, LONGEST_DETAIL)
+    details[rule.id] ??= detached(
+      `${what}, ${rule.unit === 'place' ? 'first ' : ''}in ${line ? `${file}:${line}` : file}`,
+    )
+    this.fileDetails.set(loc ?? file, details)
   }
 
   addPage({ url, entries, verdict, canonical, mainHash: _, ...rest }: PageResult): void {
@@ -109,8 +131,14 @@ export class AuditRecord {
   }
 
   detailsOf({ number, details }: KeptEntry): Details | undefined {
-    const later = this.laterDetails.get(number)
+    const later = this.laterDetails[number]
     return later ? { ...later, ...details } : details
+  }
+
+  /** Of the file, its robots.txt and the indexes above it. The nearest counts. */
+  detailsOfFile({ url, parent }: FileNode): Details {
+    const ofRobots = this.fileDetails.get(new URL('/robots.txt', url).href)
+    return { ...(parent && this.detailsOfFile(parent)), ...ofRobots, ...this.fileDetails.get(url) }
   }
 
   pageOf(entry: number): PageOutcome | undefined {

@@ -27,8 +27,10 @@ export function* rowBatches(site: CheckedSite, changes?: Changes, project?: Proj
 /** A row for each entry in the order of reading, and then one for each URL that no sitemap lists. */
 function* rowsOf(site: CheckedSite, changes?: Changes, project?: ProjectRows): Generator<AuditRow> {
   const { record, accounts, join } = site
+  let ofFile: Details = {}
   for (const entry of record.entries(site.files)) {
     const { loc, line, lastmod, number, file } = entry
+    if (number === file.firstEntry) ofFile = record.detailsOfFile(file)
     const { verdict, faults } = accounts.judge(number, file, lastmod)
     const page = record.pageOf(number)
     const row: AuditRow = loc === '' ? { verdict } : { loc, verdict }
@@ -40,7 +42,7 @@ function* rowsOf(site: CheckedSite, changes?: Changes, project?: ProjectRows): G
     if (page?.isOwnCanonical) row.canonical = parseUrl(loc)?.href
     addDetails(
       row,
-      row.rules && { ...project?.openDetailsOf(loc), ...banOf(row, site), ...record.detailsOf(entry) },
+      row.rules && { ...ofFile, ...project?.openDetailsOf(loc), ...banOf(row, site), ...record.detailsOf(entry) },
       verdict === 'unchecked' ? `not checked: ${whyUnchecked(loc, page, site)}` : undefined,
     )
     join?.fill(row, loc, isGone(row))

@@ -1,5 +1,5 @@
 import { DAY_MS, formatMoment } from '../../model/date.ts'
-import { type Effect, type Finding, type Place, worseEffect } from '../../model/finding.ts'
+import { countsUrls, type Effect, type Place, worseEffect } from '../../model/finding.ts'
 import { parseUrl } from '../../model/url.ts'
 import { findRule, traitsOf } from '../../rules/all-rules.ts'
 import { RULE_IDS } from '../../rules/ids.ts'
@@ -49,7 +49,7 @@ export class OpenFaults {
       this.ids.faults.push(id)
       // The report counts it, so it needs its key to serve as a baseline.
       log.addKey(of.finding.rule, of.finding.severity, key)
-      if (isOfUrls(of.finding)) this.urlKeys.push(key)
+      if (countsUrls(of.finding)) this.urlKeys.push(key)
       this.count(of, 1, effect, [place])
     }
   }
@@ -77,7 +77,7 @@ export class OpenFaults {
     // A fault of a page is keyed by the URL's one spelling, however it is listed.
     const keys = [...new Set([loc, parseUrl(loc)?.href ?? loc])].map((url) => log.maker.ofUrl(url))
     const faults = keys.filter((key) => urlKeys.has(key)).flatMap((key) => tables.withKey(key))
-    return faults.filter(({ id, of }) => ids.faults.has(id) && isOfUrls(of.finding))
+    return faults.filter(({ id, of }) => ids.faults.has(id) && countsUrls(of.finding))
   }
 
   /** A rule that this release lacks can never be checked again. */
@@ -117,10 +117,6 @@ export class OpenFaults {
     finding.effect = worseEffect(finding.effect, effect)
     finding.files = Math.max(1, files.size)
   }
-}
-
-function isOfUrls({ unit }: Finding): boolean {
-  return unit === 'URL' || unit === 'page'
 }
 
 function violationOf({ of, effect, place }: StoredFault): Violation {

@@ -1,5 +1,5 @@
 import type { Entry } from '../../model/entry.ts'
-import type { Place } from '../../model/finding.ts'
+import { countsUrls, type Place } from '../../model/finding.ts'
 import { UrlMap } from '../../model/fingerprints.ts'
 import { withHints } from '../../model/hint.ts'
 import { detached, shorten } from '../../model/text.ts'
@@ -66,7 +66,7 @@ export class Search {
   }
 
   addViolation({ rule, subject, occurrence }: Violation, place: Place): void {
-    const isOfUrls = rule.unit === undefined || rule.unit === 'URL' || rule.unit === 'page'
+    const isOfUrls = countsUrls(rule)
     const isLate = !('entry' in subject) && this.matches.some(({ number }) => number === subject.number)
     if (isOfUrls && !isLate && parseUrl(place.loc ?? '')?.href !== this.url.href) return
     const key = isOfUrls ? rule.id : `${rule.id} ${place.loc ?? place.file}`

@@ -1,4 +1,4 @@
-import type { Finding, Place } from '../../model/finding.ts'
+import { countsUrls, type Place } from '../../model/finding.ts'
 import { withoutHints } from '../../model/hint.ts'
 import { countOf, formatNumber, shorten } from '../../model/text.ts'
 import { BASIS_TEXT, SEVERITY_NAMES } from '../format.ts'
@@ -50,10 +50,6 @@ function card(finding: FindingView, view: AuditView, rows: PackedRows, mostPlace
 
 export function exactFix({ fix }: FindingView): Content {
   return prose(shorten(withoutHints(fix), LONGEST_TEXT))
-}
-
-export function countsUrls({ unit }: Pick<Finding, 'unit'>): boolean {
-  return unit === 'URL' || unit === 'page'
 }
 
 /** By its rows, since a finding's own count takes in the addresses of sitemap files, and counts a page listed twice once. */

@@ -1,5 +1,6 @@
 import { deflateSync } from 'node:zlib'
 import { Faults } from '../../check/audit/faults.ts'
+import { countsUrls } from '../../model/finding.ts'
 import { sum } from '../../model/sum.ts'
 import { withoutPassword } from '../../model/text.ts'
 import { traitsOf } from '../../rules/all-rules.ts'
@@ -135,8 +136,8 @@ function stateOf(row: AuditRow, faults: Faults | undefined): RowState {
 
 /** A harmless fault of a file marks the file, and none of its URLs. */
 function concernsUrl({ rule, effect }: RowState['touches'][number]): boolean {
-  const { unit = 'URL', effect: usualEffect = 'none' } = traitsOf(rule)
-  return unit === 'URL' || unit === 'page' || (effect ?? usualEffect) !== 'none'
+  const traits = traitsOf(rule)
+  return countsUrls(traits) || (effect ?? traits.effect ?? 'none') !== 'none'
 }
 
 function rankOf(state: RowState): number {

@@ -20,11 +20,11 @@ export const hintInvalid = defineRule({
   create: ({ report }) => ({
     hints(facts) {
       const { changefreq, priority } = facts.entry
-      if (changefreq !== undefined && !FREQUENCIES.has(changefreq)) {
-        report(facts, { detail: `changefreq ${quote(changefreq)}` })
-      } else if (priority !== undefined && !PRIORITY.test(priority)) {
-        report(facts, { detail: `priority ${quote(priority)}` })
-      }
+      const isFrequency = changefreq === undefined || FREQUENCIES.has(changefreq)
+      const isPriority = priority === undefined || PRIORITY.test(priority)
+      if (isFrequency && isPriority) return
+      const problems = [!isFrequency && `changefreq ${quote(changefreq)}`, !isPriority && `priority ${quote(priority)}`]
+      report(facts, { detail: problems.filter(Boolean).join('; ') })
     },
   }),
 })

@@ -4,6 +4,8 @@ import type { ParsedUrl } from '../../model/url.ts'
 import { dateProblem } from '../dates/date-problem.ts'
 import type { RunFacts } from '../rule.ts'
 
+const MOST_PROBLEMS = 10
+
 // Each check gives what is wrong with one field of an extension, or undefined. Absent optional fields pass.
 
 export function missing(tag: string, value: string | undefined): string | undefined {
@@ -47,4 +49,17 @@ export function formProblem(
 export function fieldDateProblem(tag: string, value: string | undefined, job: RunFacts['job']): string | undefined {
   const problem = value === undefined ? undefined : dateProblem(value, job)
   return problem && `${tag} ${problem}`
+}
+
+/** What is wrong with each of an entry's links, images or videos, so that one repair is enough. */
+export function problemsOf<Item>(
+  items: readonly Item[],
+  problemOf: (item: Item, index: number) => string | undefined,
+): string | undefined {
+  let problems: Set<string> | undefined
+  for (let index = 0; index < items.length && problems?.size !== MOST_PROBLEMS; index++) {
+    const problem = problemOf(items[index] as Item, index)
+    if (problem) problems = (problems ?? new Set<string>()).add(problem)
+  }
+  return problems && [...problems].join('; ') + (problems.size === MOST_PROBLEMS ? '; and perhaps more' : '')
 }

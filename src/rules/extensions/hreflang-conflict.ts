@@ -1,6 +1,7 @@
 import type { Alternate } from '../../model/entry.ts'
 import { quote, shorten } from '../../model/text.ts'
 import { defineRule } from '../rule.ts'
+import { problemsOf } from './field-problems.ts'
 import { ownAlternates } from './page-alternates.ts'
 
 export const hreflangConflict = defineRule({
@@ -35,13 +36,13 @@ export const hreflangConflict = defineRule({
           href: facts.alternateUrls[index]?.href ?? href,
         }))
         const conflict = conflictIn(links)
-        if (conflict) report(facts, { detail: quote(conflict.hreflang) })
+        if (conflict) report(facts, { detail: conflict })
         else if (new Set(links.map(codeOf)).size === links.length) distinctCodes = alternates
       },
       page(facts) {
         const conflict = conflictIn(ownAlternates(facts))
         if (!conflict || conflictIn(facts.listedAlternates)) return
-        report(facts, { isInPage: true, detail: `${quote(conflict.hreflang)} in the page's own links` })
+        report(facts, { isInPage: true, detail: `in the page's own links, ${conflict}` })
       },
     }
   },
@@ -51,12 +52,14 @@ function codeOf({ hreflang }: Alternate): string {
   return hreflang.toLowerCase()
 }
 
-/** The first link whose code an earlier one gave to another URL. */
-function conflictIn(links: readonly Alternate[]): Alternate | undefined {
+/** Names the codes that lead to two URLs. */
+function conflictIn(links: readonly Alternate[]): string | undefined {
   const hrefByCode = new Map<string, string>()
-  for (const link of links) {
-    if ((hrefByCode.get(codeOf(link)) ?? link.href) !== link.href) return link
-    hrefByCode.set(codeOf(link), link.href)
-  }
-  return undefined
+  return problemsOf(links, (link) => {
+    const first = hrefByCode.get(codeOf(link)) ?? link.href
+    hrefByCode.set(codeOf(link), first)
+    return first === link.href
+      ? undefined
+      : `${quote(link.hreflang)} is both ${shorten(first)} and ${shorten(link.href)}`
+  })
 }

@@ -3,7 +3,7 @@ import { hreflangProblem } from '../../model/language.ts'
 import { quote } from '../../model/text.ts'
 import { type ParsedUrl, parseUrl } from '../../model/url.ts'
 import { defineRule, type Occurrence } from '../rule.ts'
-import { hostProblem } from './field-problems.ts'
+import { hostProblem, problemsOf } from './field-problems.ts'
 import { ownAlternates } from './page-alternates.ts'
 
 const CUT_OFF: Occurrence = {
@@ -46,17 +46,17 @@ export const hreflangInvalid = defineRule({
       accepted.add(hreflang)
       return undefined
     }
-    function firstProblem(links: readonly Alternate[], page: string): string | undefined {
+    function linkProblems(links: readonly Alternate[], page: string): string | undefined {
       const pageUrl = parseUrl(page)
-      return links.map((link) => problemOf(link, parseUrl(link.href), pageUrl)).find(Boolean)
+      return problemsOf(links, (link) => problemOf(link, parseUrl(link.href), pageUrl))
     }
     return {
       page(facts) {
         const { url, hreflangCutOff, canonicalConflict } = facts.page
         const own = ownAlternates(facts)
         // An entry with a bad link has been reported.
-        if (own.length === 0 || firstProblem(facts.listedAlternates, url)) return
-        const problem = firstProblem(own, url)
+        if (own.length === 0 || linkProblems(facts.listedAlternates, url)) return
+        const problem = linkProblems(own, url)
         if (problem) return report(facts, { isInPage: true, detail: `in the page's own links, ${problem}` })
         // What ended the head has cut off the canonical too, which is `page-canonical-conflict`.
         if (hreflangCutOff && !canonicalConflict) report(facts, { ...CUT_OFF, detail: hreflangCutOff })
@@ -64,10 +64,8 @@ export const hreflangInvalid = defineRule({
       alternates(facts) {
         const alternates = facts.entry.alternates as Alternate[]
         const urls = facts.alternateUrls
-        for (let index = 0; index < alternates.length; index++) {
-          const detail = problemOf(alternates[index] as Alternate, urls[index], facts.url)
-          if (detail) return report(facts, { detail })
-        }
+        const detail = problemsOf(alternates, (link, index) => problemOf(link, urls[index], facts.url))
+        if (detail) report(facts, { detail })
       },
     }
   },

@@ -1,3 +1,5 @@
+import type { Alternate } from '../../model/entry.ts'
+import { shorten } from '../../model/text.ts'
 import { isInFolder, type ParsedUrl } from '../../model/url.ts'
 import { at, defineRule } from '../rule.ts'
 import { LinkLedger, UNJUDGED } from './link-ledger.ts'
@@ -27,10 +29,11 @@ export const hreflangNoReturn = defineRule({
       return hosts.get(origin) ?? UNJUDGED
     }
 
-    function addLinks(url: ParsedUrl, targets: readonly (ParsedUrl | undefined)[]): void {
-      for (const target of targets) {
+    function addLinks(url: ParsedUrl, targets: readonly (ParsedUrl | undefined)[], alternates?: Alternate[]): void {
+      for (let index = 0; index < targets.length; index++) {
+        const target = targets[index]
         const host = target && target.href !== url.href ? hostOf(target) : UNJUDGED
-        if (host !== UNJUDGED) links.add(target as ParsedUrl, host)
+        if (host !== UNJUDGED) links.add(target as ParsedUrl, host, alternates?.[index]?.hreflang)
       }
     }
 
@@ -39,20 +42,23 @@ export const hreflangNoReturn = defineRule({
         const { url } = facts
         if (url === undefined) return
         links.startPage(url, hostOf(url), facts.place(), facts.number)
-        addLinks(url, facts.alternateUrls)
+        addLinks(url, facts.alternateUrls, facts.entry.alternates)
       },
       page(facts) {
         const { page, listedAlternates, alternatesOf } = facts
         const own = ownAlternates(facts)
         // A set that lacks the page is `hreflang-no-self`, and mostly names the home page of each language.
         if (!linksTo([...own, ...listedAlternates], page.url)) return
-        const oneWay = own.find((link) => {
+        const oneWay = own.filter((link) => {
           const isJudgedElsewhere = linksTo([link], page.url) || linksTo(listedAlternates, link.href)
           const back = isJudgedElsewhere ? undefined : alternatesOf(link.href)
           return back !== undefined && !linksTo(back, page.url)
         })
-        if (oneWay)
-          report(facts, { isInPage: true, detail: `in the page's own links, no link back from ${oneWay.href}` })
+        if (oneWay.length === 0) return
+        report(facts, {
+          isInPage: true,
+          detail: `in the page's own links, ${noLinkBack(oneWay.map(({ href }) => href))}`,
+        })
       },
       linksBack({ url, alternateUrls }) {
         links.startPage(url, UNJUDGED, { file: '' })
@@ -61,10 +67,14 @@ export const hreflangNoReturn = defineRule({
       end({ isComplete, otherOrigins = [] }) {
         if (!isComplete) return
         const known = [site.origin, ...domains.map(({ origin }) => origin), ...otherOrigins]
-        for (const { place, number, target } of links.unreturned(new Set(known.map((origin) => hosts.get(origin))))) {
-          report(at(place, number), { detail: target && `no link back from ${target}` })
+        for (const { place, number, targets } of links.unreturned(new Set(known.map((origin) => hosts.get(origin))))) {
+          report(at(place, number), { detail: noLinkBack(targets) })
         }
       },
     }
   },
 })
+
+function noLinkBack(targets: readonly string[]): string {
+  return `no link back from ${shorten([...new Set(targets)].join(', '), 1000)}`
+}

@@ -1,3 +1,5 @@
+import type { Alternate } from '../../model/entry.ts'
+import { shorten } from '../../model/text.ts'
 import { parseUrl } from '../../model/url.ts'
 import { defineRule } from '../rule.ts'
 import { hostProblem } from './field-problems.ts'
@@ -22,7 +24,8 @@ export const hreflangNoSelf = defineRule({
       if (href === undefined) return
       const urls = facts.alternateUrls
       // A relative link may be the missing one, and is `hreflang-invalid` already.
-      if (!urls.some((url) => url === undefined || url.href === href)) report(facts)
+      if (urls.some((url) => url === undefined || url.href === href)) return
+      report(facts, { detail: linksText(facts.entry.alternates as Alternate[]) })
     },
     page(facts) {
       const { page, listedAlternates } = facts
@@ -32,7 +35,11 @@ export const hreflangNoSelf = defineRule({
       if (own.length === 0 || linksTo(own, page.url)) return
       // A link on a host that nobody can reach may be the missing one, and is `hreflang-invalid` already.
       if (own.some(({ href }) => hostProblem('href', href, parseUrl(page.url)))) return
-      report(facts, { isInPage: true, detail: "in the page's own links" })
+      report(facts, { isInPage: true, detail: `in the page's own links, ${linksText(own)}` })
     },
   }),
 })
+
+function linksText(links: readonly Alternate[]): string {
+  return `it names only ${shorten(links.map(({ hreflang, href }) => `${href} (${hreflang})`).join(', '), 300)}`
+}

@@ -1,7 +1,7 @@
 import { LIMITS } from '../../model/limits.ts'
-import { countOf } from '../../model/text.ts'
+import { countOf, formatNumber } from '../../model/text.ts'
 import { defineRule } from '../rule.ts'
-import { hostProblem, urlProblem } from './field-problems.ts'
+import { hostProblem, problemsOf, urlProblem } from './field-problems.ts'
 
 export const imageInvalid = defineRule({
   id: 'image-invalid',
@@ -19,11 +19,11 @@ export const imageInvalid = defineRule({
   create: ({ report }) => ({
     media(facts) {
       const { images = [] } = facts.entry
-      if (images.length > LIMITS.imagesPerPage) return report(facts, { detail: countOf(images.length, 'image') })
-      for (const { loc } of images) {
-        const detail = urlProblem('image:loc', loc) ?? hostProblem('image:loc', loc, facts.url)
-        if (detail) return report(facts, { detail })
-      }
+      const detail =
+        images.length > LIMITS.imagesPerPage
+          ? `${countOf(images.length, 'image')}, and the limit is ${formatNumber(LIMITS.imagesPerPage)}`
+          : problemsOf(images, ({ loc }) => urlProblem('image:loc', loc) ?? hostProblem('image:loc', loc, facts.url))
+      if (detail) report(facts, { detail })
     },
   }),
 })

@@ -1,5 +1,6 @@
 import type { Place } from '../../model/finding.ts'
 import { Fingerprint, FingerprintMap } from '../../model/fingerprints.ts'
+import { detached } from '../../model/text.ts'
 import type { ParsedUrl } from '../../model/url.ts'
 
 const UP = 1
@@ -7,17 +8,20 @@ const DOWN = 2
 const BOTH_WAYS = UP | DOWN
 const WORDS_PER_ROW = 3
 const ROWS_PER_BLOCK = 512
-// Past these, a finding gives file and line but no URL.
+// Past these, a finding gives file, line and language, but no URL.
 const MOST_NAMED_LINKS = 20_000
+const MOST_CODES = 255
+const LONGEST_CODE = 20
 const MOST_COMPARED_LINKS = 100
 
 /** Hosts have the numbers below it, and the site's own has 0. A page that has it only returns the links of others. */
 export const UNJUDGED = 255
 
-export interface UnreturnedLink {
+export interface UnreturnedLinks {
   readonly place: Place
   readonly number: number
-  readonly target?: string
+  /** The URL of each link, or else its language. */
+  readonly targets: string[]
 }
 
 /** Rows of three integers, in blocks so that growing copies nothing. */
@@ -44,22 +48,22 @@ class Rows {
   }
 }
 
-/** The host of each row. It takes no memory while they are all the site's own. */
-class Hosts {
+/** A small number for each row. It takes no memory while they are all 0. */
+class Bytes {
   private numbers = new Uint8Array()
 
   at(row: number): number {
     return this.numbers[row] ?? 0
   }
 
-  set(row: number, host: number): void {
-    if (host === 0) return
+  set(row: number, value: number): void {
+    if (value === 0) return
     if (row >= this.numbers.length) {
       const longer = new Uint8Array(2 * row + ROWS_PER_BLOCK)
       longer.set(this.numbers)
       this.numbers = longer
     }
-    this.numbers[row] = host
+    this.numbers[row] = value
   }
 }
 
@@ -69,8 +73,11 @@ export class LinkLedger {
   private readonly pages = new Rows()
   /** For each link: the fingerprint of its two ends, whichever is the source; then its page's row and its direction. */
   private readonly links = new Rows()
-  private readonly pageHosts = new Hosts()
-  private readonly targetHosts = new Hosts()
+  private readonly pageHosts = new Bytes()
+  private readonly targetHosts = new Bytes()
+  private readonly targetCodes = new Bytes()
+  /** Each language's number in `targetCodes`, from 1. */
+  private readonly codes = new Map<string, number>()
   private readonly names: { loc: string; target: string }[] = []
   private readonly files: { name: string; firstPage: number }[] = []
   private readonly page = new Fingerprint()
@@ -93,7 +100,7 @@ export class LinkLedger {
     this.pageLinks = []
   }
 
-  add({ href, origin }: ParsedUrl, host: number): void {
+  add({ href, origin }: ParsedUrl, host: number, code = ''): void {
     const { page, target, pair } = this
     target.of(href, origin === this.origin ? origin.length : 0)
     const isUp = page.high === target.high ? page.low < target.low : page.high < target.high
@@ -107,33 +114,47 @@ export class LinkLedger {
     this.balance[0] = (this.balance[0] as number) + (isUp ? pair.high : -pair.high)
     this.balance[1] = (this.balance[1] as number) + (isUp ? pair.low : -pair.low)
     this.targetHosts.set(this.links.length, host)
-    this.links.push(pair.high, pair.low, ((this.pages.length - 1) << 2) | (isUp ? UP : DOWN))
     if (this.names.length < MOST_NAMED_LINKS) this.names.push({ loc: this.loc, target: href })
+    else this.targetCodes.set(this.links.length, this.numberOf(code))
+    this.links.push(pair.high, pair.low, ((this.pages.length - 1) << 2) | (isUp ? UP : DOWN))
   }
 
-  /** One link for each page that has any. Both its ends are on `known` hosts. */
-  *unreturned(known: ReadonlySet<number | undefined>): Generator<UnreturnedLink> {
+  /** The pages that have such links. Both ends of a link are on `known` hosts. */
+  *unreturned(known: ReadonlySet<number | undefined>): Generator<UnreturnedLinks> {
     const { links, pages } = this
     if (this.balance.every((half) => half === 0)) return
     const directions = new FingerprintMap()
     if (this.countOneWayPairs(directions) === 0) return
-    let reportedPage = -1
+    const codes = [...this.codes.keys()]
+    let targets: string[] = []
+    let loc: string | undefined
     let fileIndex = 0
     for (let row = 0; row < links.length; row++) {
       const page = links.at(row, 2) >>> 2
-      const pair = this.pairAt(row, directions)
-      if (page === reportedPage || directions.get(pair) === BOTH_WAYS) continue
-      if (!known.has(this.pageHosts.at(page)) || !known.has(this.targetHosts.at(row))) continue
-      reportedPage = page
-      const { loc, target } = this.names[row] ?? {}
+      const isOneWay = directions.get(this.pairAt(row, directions)) !== BOTH_WAYS
+      if (isOneWay && known.has(this.pageHosts.at(page)) && known.has(this.targetHosts.at(row))) {
+        const code = codes[this.targetCodes.at(row) - 1]
+        targets.push(this.names[row]?.target ?? (code ? `its ${code} version` : 'a version'))
+        loc ??= this.names[row]?.loc
+      }
+      const isLastOfPage = row + 1 === links.length || links.at(row + 1, 2) >>> 2 !== page
+      if (!isLastOfPage || targets.length === 0) continue
       while (page >= (this.files[fileIndex + 1]?.firstPage ?? pages.length)) fileIndex++
       const file = this.files[fileIndex]?.name as string
       yield {
         place: { file, line: pages.at(page, 1) || undefined, column: pages.at(page, 2) || undefined, loc },
         number: pages.at(page, 0),
-        target,
+        targets,
       }
+      targets = []
+      loc = undefined
     }
+  }
+
+  private numberOf(code: string): number {
+    const known = this.codes.get(code)
+    if (known !== undefined || this.codes.size === MOST_CODES || code.length > LONGEST_CODE) return known ?? 0
+    return this.codes.set(detached(code), this.codes.size + 1).size
   }
 
   private countOneWayPairs(directions: FingerprintMap): number {

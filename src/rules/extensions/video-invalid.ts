@@ -4,7 +4,15 @@ import { LIMITS } from '../../model/limits.ts'
 import type { ParsedUrl } from '../../model/url.ts'
 import { hintsFor } from '../dates/date-problem.ts'
 import { defineRule, type RunFacts } from '../rule.ts'
-import { fieldDateProblem, formProblem, hostProblem, lengthProblem, missing, urlProblem } from './field-problems.ts'
+import {
+  fieldDateProblem,
+  formProblem,
+  hostProblem,
+  lengthProblem,
+  missing,
+  problemsOf,
+  urlProblem,
+} from './field-problems.ts'
 
 const WATCH_PAGE =
   /^https?:\/\/(?:(?:www|m|player)\.)?(?:youtu\.be\/|youtube(?:-nocookie)?\.com\/(?:watch|shorts|live|embed|v)\b|vimeo\.com\/(?:video\/)?\d+(?:$|[/?#])|dailymotion\.com\/(?:embed\/)?video\/|dai\.ly\/|tiktok\.com\/@|facebook\.com\/watch|twitch\.tv\/videos\/)|^[^?#]*\.html?(?:$|[?#])/i
@@ -25,10 +33,9 @@ export const videoInvalid = defineRule({
   },
   create: ({ report, job }) => ({
     media(facts) {
-      for (const video of facts.entry.videos ?? []) {
-        const detail = videoProblem(video, facts.entry.loc, facts.url, job)
-        if (detail) return report(facts, { detail, hints: hintsFor(detail) })
-      }
+      const { videos = [], loc } = facts.entry
+      const detail = problemsOf(videos, (video) => videoProblem(video, loc, facts.url, job))
+      if (detail) report(facts, { detail, hints: hintsFor(detail) })
     },
   }),
 })

@@ -4,6 +4,7 @@ export const elementOrder = defineRule({
   id: 'element-order',
   severity: 'info',
   basis: 'protocol',
+  unit: 'place',
   when: "The elements of an entry are not in the schema's order.",
   why: 'The order differs from the schema. Search engines accept that; validators do not.',
   fix: 'Write loc, lastmod, changefreq and priority in this order, then the extensions.',

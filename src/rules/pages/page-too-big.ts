@@ -1,6 +1,8 @@
 import { GOOGLEBOT_PAGE_BYTES } from '../../site/pages/facts.ts'
 import { defineRule } from '../rule.ts'
 
+const MB = 2 ** 20
+
 export const pageTooBig = defineRule({
   id: 'page-too-big',
   severity: 'warning',
@@ -19,7 +21,9 @@ export const pageTooBig = defineRule({
   create: ({ report }) => ({
     page(facts) {
       if (facts.kind !== 'indexable' || facts.page.size <= GOOGLEBOT_PAGE_BYTES) return
-      report(facts, { detail: `${Math.floor(facts.page.size / 2 ** 20)} MB or more` })
+      report(facts, {
+        detail: `${Math.floor(facts.page.size / MB)} MB or more, and Googlebot reads the first ${GOOGLEBOT_PAGE_BYTES / MB}`,
+      })
     },
   }),
 })

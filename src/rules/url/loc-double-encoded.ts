@@ -1,3 +1,4 @@
+import { quote } from '../../model/text.ts'
 import { defineRule } from '../rule.ts'
 
 // After one round of XML unescaping, `&amp;amp;` reads `&amp;`.
@@ -27,9 +28,9 @@ export const locDoubleEncoded = defineRule({
       // A query may carry a whole encoded URL as a value, where `%2520` and `%252F` are right.
       const path = loc.split('?', 1)[0] as string
       const carriesUrl = /=(?:https?%3a|%2f)/i.test(loc)
-      if (ESCAPED_TWICE.test(loc) || ENCODED_TWICE.test(carriesUrl ? path : loc) || /%25[C-E][0-9A-F]/.test(path)) {
-        report(facts)
-      }
+      const twice =
+        ESCAPED_TWICE.exec(loc) ?? ENCODED_TWICE.exec(carriesUrl ? path : loc) ?? /%25[C-E][0-9A-F]/.exec(path)
+      if (twice) report(facts, { detail: `${quote(twice[0])} is encoded twice` })
     },
   }),
 })

@@ -1,3 +1,4 @@
+import { quote } from '../../model/text.ts'
 import { defineRule } from '../rule.ts'
 
 export const locFragment = defineRule({
@@ -16,7 +17,9 @@ export const locFragment = defineRule({
   },
   create: ({ report }) => ({
     unusualUrl(facts) {
-      if (facts.entry.loc.includes('#')) report(facts)
+      const { loc } = facts.entry
+      const start = loc.indexOf('#')
+      if (start >= 0) report(facts, { detail: `it ends in ${quote(loc.slice(start))}` })
     },
   }),
 })

@@ -2,10 +2,12 @@ import { LOST_CHARACTER } from '../../model/url-encoding.ts'
 import { defineRule, type Occurrence } from '../rule.ts'
 
 const UNSET: Occurrence = {
+  detail: 'it starts with an unset value',
   message: 'A loc starts with "None", "undefined" or the like, so the site URL or a slug was unset when it was made.',
   fix: "Set the site URL in the generator's config, and check the field that the path is made from.",
 }
 const RELATIVE: Occurrence = {
+  detail: 'it has no scheme and host',
   message: 'A loc is relative, and crawlers take only absolute URLs.',
   fix: "Put the scheme and host in front; the generator's site URL is probably unset.",
 }
@@ -46,9 +48,15 @@ export const locInvalid = defineRule({
       const { loc } = facts.entry
       if (loc === '') return
       if (STARTS_UNSET.test(loc)) report(facts, UNSET)
-      else if (job === 'read') report(facts, loc.startsWith('/') ? RELATIVE : undefined)
+      else if (job === 'read') report(facts, loc.startsWith('/') ? RELATIVE : { detail: whyNoUrl(loc) })
       else if (LOST_CHARACTER.test(loc)) report(facts, LOST_CHARACTERS)
       else report(facts, HAS_CREDENTIALS.test(loc) ? CREDENTIALS : NO_PATH)
     },
   }),
 })
+
+function whyNoUrl(loc: string): string {
+  if (HAS_CREDENTIALS.test(loc)) return 'it holds a user name or password'
+  if (LOST_CHARACTER.test(loc)) return 'it holds a control character, or one that was lost in decoding'
+  return /^https?:\/\//i.test(loc) ? 'its host or port is not valid' : 'it does not start with http:// or https://'
+}

@@ -21,7 +21,9 @@ export const locNotPublic = defineRule({
     function check(facts: UrlFacts): void {
       const { origin } = facts.url
       const reason = whyUnreachable(origin)
-      if (reason) context.report(facts, { message: `${origin} is ${reason}, which no crawler can reach.` })
+      if (!reason) return
+      const message = `${origin} is ${reason}, which no crawler can reach.`
+      context.report(facts, { message, detail: `its host is ${reason}` })
     }
     return { url: check, childUrl: check }
   },

@@ -26,11 +26,16 @@ export const locOtherOrigin = defineRule({
       url(facts) {
         const { url, file } = facts
         if (url.origin === file.origin || whyUnreachable(url.origin) || file.isVouchedForBy(url.origin)) return
+        const detail = `not on ${file.origin}, where its sitemap is`
         if (file.isSubmitted && !isSameOrTwinHost(hostOf(url.origin), hostOf(file.origin))) {
           const message = `Google reads URLs on ${url.origin} from a sitemap on ${file.origin} only if you have verified both sites.`
-          context.report(facts, { message, severity: 'warning' })
+          context.report(facts, { message, detail, severity: 'warning' })
         } else
-          context.report(facts, { message: `A sitemap on ${file.origin} may not list URLs on ${url.origin}.`, fix })
+          context.report(facts, {
+            message: `A sitemap on ${file.origin} may not list URLs on ${url.origin}.`,
+            detail,
+            fix,
+          })
       },
     }
   },

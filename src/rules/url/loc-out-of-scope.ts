@@ -61,7 +61,7 @@ export const locOutOfScope = defineRule({
       url(facts) {
         if (!isOutside(facts)) return
         const fix = 'Leave these URLs out, or set the site to a base path that holds them.'
-        context.report(facts, { message: ruleOf(facts.file), fix })
+        context.report(facts, { message: ruleOf(facts.file), detail: detailOf(facts.file), fix })
       },
     }
   },
@@ -112,7 +112,7 @@ function judgeAtEnd(
       }
       for (const [[loc, fileId, number, line, column]] of onlyOutside()) {
         const file = files.get(fileId) as HeldFile
-        file.occurrence ??= describe(file)
+        file.occurrence ??= { ...describe(file), detail: detailOf(file.scope) }
         report(at({ file: file.url, line, column, loc }, number), file.occurrence)
       }
     },
@@ -122,6 +122,10 @@ function judgeAtEnd(
 function ruleOf({ folder, origin }: FileScope): string {
   const path = folder.slice(origin.length)
   return `A sitemap under ${path} may list only URLs under ${path}.`
+}
+
+function detailOf({ folder, origin }: FileScope): string {
+  return `outside ${folder.slice(origin.length)}, the folder of its sitemap`
 }
 
 function describe({ url, scope, outside, found }: HeldFile): Occurrence {

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../model/limits.ts'
-import { countOf } from '../../model/text.ts'
+import { countOf, formatNumber } from '../../model/text.ts'
 import type { UrlFacts } from '../events.ts'
 import { defineRule } from '../rule.ts'
 
@@ -21,7 +21,8 @@ export const locTooLong = defineRule({
   create({ report }) {
     function check(facts: UrlFacts): void {
       const length = Math.max(facts.entry.loc.length, facts.url.href.length)
-      if (length > LIMITS.locLength) report(facts, { detail: countOf(length, 'character') })
+      if (length <= LIMITS.locLength) return
+      report(facts, { detail: `${countOf(length, 'character')}, and the limit is ${formatNumber(LIMITS.locLength)}` })
     }
     return { url: check, childUrl: check }
   },

@@ -1,3 +1,4 @@
+import { shorten } from '../../model/text.ts'
 import { defineRule } from '../rule.ts'
 
 const UNESCAPED = /[^!-~]|["<>\\]|%(?![\dA-Fa-f]{2})/
@@ -22,7 +23,8 @@ export const locUnescaped = defineRule({
     unusualUrl(facts) {
       const { entry, url, file } = facts
       // The one spelling has none of them.
-      if (entry.loc !== url.href && (file.isText ? UNESCAPED : UNESCAPED_IN_XML).test(entry.loc)) report(facts)
+      if (entry.loc === url.href || !(file.isText ? UNESCAPED : UNESCAPED_IN_XML).test(entry.loc)) return
+      report(facts, { detail: `write it as "${shorten(url.href, 300)}"` })
     },
   }),
 })

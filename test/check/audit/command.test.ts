@@ -29,7 +29,7 @@ test('the text report shows the tree, each finding with its place and fix, and e
 
     error  loc-invalid  1 URL
       A loc is relative, and crawlers take only absolute URLs.
-      /s-10.xml:3:6  /\\u009b31m
+      /s-10.xml:3:6  /\\u009b31m  it has no scheme and host
       Effect: 1 URL is dropped.
       Fix: Put the scheme and host in front; the generator's site URL is probably unset.
       Basis: the sitemap protocol.

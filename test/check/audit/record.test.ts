@@ -58,6 +58,25 @@ test("a row holds its own faults, its file's, its index's, and what was learnt l
     `hreflang-no-return: no link back from ${SITE}/de | not checked: the folder has no HTML file for it`,
     'loc-duplicate: also earlier in this file',
   ])
+  expect(rows[5].details).toMatch(/^loc-fragment: it ends in "#top" \| index-nested: .*, in https:.*\/sitemap\.xml:4$/)
+})
+
+test('a row names every bad value of its entry, and where the fault of its file is', async () => {
+  const link = (code, path) => `<xhtml:link rel="alternate" hreflang="${code}" href="${SITE}${path}"/>`
+  const image = (loc) => `<image:image><image:loc>${loc}</image:loc></image:image>`
+  const expected = [
+    [url(`${SITE}/a`, link('en-UK', '/a') + link('jp', '/a')), /hreflang-invalid: "en-UK" .*; "jp" /],
+    [url(`${SITE}/b`, link('en', '/b') + link('de', '/c') + link('fr', '/d')), /no link back from \S+\/c, \S+\/d \|/],
+    [url(`${SITE}/c`, image('one.png') + image('two.png')), /image-invalid: .*"one.png".*; .*"two.png"/],
+    [url(`${SITE}/d`, '<priority>7</priority><changefreq>often</changefreq>'), /changefreq "often"; priority "7"/],
+    [`${SITE}/e f`, `loc-unescaped: write it as "${SITE}/e%20f" |`],
+    [`${SITE}/g%2520h`, 'loc-double-encoded: "%2520" is encoded twice'],
+    ['shop.dev/i', 'loc-invalid: it does not start with http:// or https://'],
+    [`${SITE}/j`, `element-order: <changefreq> comes after <priority>, first in ${SITE}/sitemap.xml:6`],
+  ]
+  const files = { 'sitemap.xml': urlset(expected.map(([entry]) => entry)) }
+  const { rows } = await rowsOf((options) => auditFolder(files, options))
+  for (const [number, [, details]] of expected.entries()) expect(rows[number].details).toMatch(details)
 })
 
 test('a date that nearly all entries share marks those rows alone', async () => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { audit } from '../../../src/index.ts'
+import { countsUrls } from '../../../src/model/finding.ts'
 import { tempFolder } from '../../support/files.ts'
 import { serveRoutes } from '../../support/server.ts'
 
@@ -58,8 +59,11 @@ export async function auditLive(makeRoutes, options) {
   return audit((await liveSite(makeRoutes)).origin, { pages: 0, ...options })
 }
 
+/** The title says it all. The row of a blocked URL gets its line of robots.txt later. */
+const NEEDS_NO_DETAIL = ['loc-missing', 'loc-not-https', 'loc-blocked', 'page-unlisted']
+
 /**
- * For each rule: `fires` must give that finding and no other but those in `also`, with these buckets, and `quiet`
+ * For each rule: `fires` must give that finding and no other but those in `also`, with these buckets, and say what is wrong with the URL. `quiet`
  * must give none at all but those in `quietAlso`.
  */
 export function testRules(cases) {
@@ -68,6 +72,8 @@ export function testRules(cases) {
       const report = await fires()
       expect(rulesOf(report)).toEqual([rule, ...also].sort())
       expect(bucketsOf(report)).toEqual(buckets)
+      const { unit, places } = findingOf(report, rule)
+      if (countsUrls({ unit }) && !NEEDS_NO_DETAIL.includes(rule)) expect(places[0].detail).toMatch(/\S/)
       if (says) expect(JSON.stringify(findingOf(report, rule))).toMatch(says)
     })
     test(`${rule} stays quiet`, async () => {

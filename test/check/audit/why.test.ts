@@ -120,7 +120,7 @@ test('the command fits one screen, and exits 0 only for a listed URL with no fau
     robots.txt  allowed: no line forbids it
     Page        answers 200; no noindex; no canonical
 
-    error  loc-out-of-scope
+    error  loc-out-of-scope  outside /sub/, the folder of its sitemap
       A sitemap under /sub/ may list only URLs under /sub/. Bing documents an exemption for the files that robots.txt leads to; Google documents none for the children of an index.
 
     It is listed, but at risk (loc-out-of-scope).

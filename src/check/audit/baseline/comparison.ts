@@ -1,4 +1,4 @@
-import type { Place, Severity } from '../../../model/finding.ts'
+import { countsUrls, type Place, type Severity } from '../../../model/finding.ts'
 import { groupBy } from '../../../model/groups.ts'
 import { sum } from '../../../model/sum.ts'
 import { traitsOf } from '../../../rules/all-rules.ts'
@@ -130,7 +130,7 @@ export class Comparison {
   /** Whether a file's old fault, perhaps in a new place, now costs more URLs than the site has gained. */
   private reachesMore({ unit, urlsAtStake }: AuditFinding, before: readonly OldFinding[], listed: number): boolean {
     const stakes = before.flatMap(({ finding }) => finding.urlsAtStake ?? [])
-    if (unit === 'URL' || unit === 'page' || stakes.length === 0) return false
+    if (countsUrls({ unit }) || stakes.length === 0) return false
     return urlsAtStake - sum(stakes) > Math.max(0, listed - (this.baseline.urls?.listed ?? 0))
   }
 

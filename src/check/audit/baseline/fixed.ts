@@ -1,4 +1,4 @@
-import type { Finding, Place } from '../../../model/finding.ts'
+import { countsUrls, type Finding, type Place } from '../../../model/finding.ts'
 import { traitsOf } from '../../../rules/all-rules.ts'
 import type { RuleSettings } from '../../../rules/rule.ts'
 import type { CheckedSite } from '../check-site.ts'
@@ -125,7 +125,7 @@ function fatesIn(
     if (needs === 'unlisted-pages' || isBeyondSitemap || listed.has(key) || currentFiles.has(key)) return false
     if (oldFiles.has(key)) return true
     // A URL that is spelled anew has another key, so only the count can tell a repair from a removal.
-    return (unit === 'URL' || unit === 'page') && (!isInSpelling || hasShrunk)
+    return countsUrls({ unit }) && (!isInSpelling || hasShrunk)
   }
 
   return {

@@ -1,4 +1,4 @@
-import type { Finding, Place } from '../../../model/finding.ts'
+import { countsUrls, type Finding, type Place } from '../../../model/finding.ts'
 import { Fingerprint } from '../../../model/fingerprints.ts'
 import { hasPrefix } from '../../../model/text.ts'
 
@@ -30,7 +30,7 @@ export class KeyMaker {
 
   /** Never by its line, which moves with every edit. */
   ofPlace({ file, loc }: Place, unit: Finding['unit']): number {
-    if (loc && (unit === 'URL' || unit === 'page')) return this.ofUrl(loc)
+    if (loc && countsUrls({ unit })) return this.ofUrl(loc)
     const name = (loc || file).replace(/(sitemap[^/?]*)(\?.*)/is, (_, stem, query) => stem + query.replace(MOVING, ''))
     // A fault inside a file may slide into the next of a numbered run.
     return this.ofUrl(loc || unit === 'file' ? name : name.replace(/\d+(?=[^\d/]*$)/, '0'))

@@ -108,9 +108,10 @@ function detailsOf({ details, rules = [] }: AuditRow): { byRule: Map<string, str
   return { byRule, remark: remarks.join(' | ') }
 }
 
-/** A rule with nothing particular to say of the URL gives its title, which is shown already. */
+/** A rule with nothing particular to say of the URL starts with its title, which is shown already. */
 function detail(text: string | undefined, title: string | undefined, longest: number): Content {
-  return text && text !== title && html`<div class="detail">${shorten(inLetters(text), longest)}</div>`
+  const rest = title && text?.startsWith(title) ? text.slice(`${title}, `.length) : text
+  return rest && html`<div class="detail">${shorten(inLetters(rest), longest)}</div>`
 }
 
 /** Those that decide the verdict come first. */

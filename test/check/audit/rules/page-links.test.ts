@@ -33,7 +33,11 @@ const CASES = [
   ],
   ['a one-way link', { '/en/': BOTH, '/de/': {} }, [/^hreflang-no-return 1: .*no link back from .*\/de\/$/]],
   ['a set without the page', { '/en/': { de: '/de/' }, '/de/': {} }, [/^hreflang-no-self 1/]],
-  ['one code for two pages', { '/en/': { en: '/en/', EN: '/de/' }, '/de/': BOTH }, [/^hreflang-conflict 1: "EN"/]],
+  [
+    'one code for two pages',
+    { '/en/': { en: '/en/', EN: '/de/' }, '/de/': BOTH },
+    [/^hreflang-conflict 1: .*"EN" is both .*\/en\/ and .*\/de\/$/],
+  ],
   [
     'a link to a 404',
     { '/en/': { ...BOTH, fr: '/fr/' }, '/de/': BOTH },
