@@ -260,11 +260,11 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
       join(exports, 'Pages.csv'),
     )
     const page = await open(made)
-    expect(await text(page, '.cause .stake')).toBe('163 URLs are dropped, with 1,200 clicks.')
+    expect(await text(page, '.cause .stake')).toBe('These URLs had 1,200 clicks.')
     expect((await texts(page, '.funnel li'))[1]).toBe('Indexed (kept) by Google 1+ 3,921 not known 1 lost here')
     expect(await text(page, 'main')).not.toContain(exports)
     await choose(page, 'order', 'clicks')
-    expect((await texts(page, '#table tbody tr'))[0]).toMatch(/^\/search\/2 Dropped .* Yes 1,200$/)
+    expect((await texts(page, '#table tbody tr'))[0]).toMatch(/^\/search\/2 Dropped .* blocked by robots\.txt 1,200$/)
     expect((await shownUrls(page))[1]).toBe('/about/1')
     expect(sortedLines(await download(page, '#download'))).toEqual(sortedLines(made.record))
   })
