@@ -1,12 +1,16 @@
-import type { AuditProgress } from '../check/audit/progress.ts'
+import { type AuditProgress, LONG_AUDIT_SECONDS } from '../check/audit/progress.ts'
 import { countOf, formatNumber } from '../model/text.ts'
 
 export const PROJECT_RESUMES = 'With --project site.db, an audit that is stopped goes on where it was.'
-const LONG_SECONDS = 600
 
 export function progressText(progress: AuditProgress): string {
-  const { files, urls, pages, pagesToCheck, crawled, inspected, isSlowed, secondsLeft } = progress
-  if (crawled && files === 0) return `${countOf(crawled, 'URL')} crawled`
+  const { files, urls, pages, pagesToCheck, crawled = 0, toCrawl = 0, inspected, isSlowed, secondsLeft } = progress
+  const slowed = isSlowed && 'slowed down for the server'
+  if (isCrawling(progress)) {
+    const left = secondsLeft && `at least ${durationText(secondsLeft)} left`
+    const done = `${countOf(crawled, 'URL')} crawled, ${formatNumber(toCrawl - crawled)} waiting`
+    return [done, left, slowed].filter(Boolean).join(', ')
+  }
   if (inspected && pagesToCheck === 0) return `${countOf(inspected, 'URL')} inspected`
   const read = `${countOf(urls, 'URL')} in ${countOf(files, 'file')}`
   if (pages === 0) return read
@@ -14,16 +18,25 @@ export function progressText(progress: AuditProgress): string {
   const parts = [
     `${formatNumber(pages)} of ${countOf(pagesToCheck, 'page')} checked`,
     secondsLeft !== undefined && `about ${durationText(secondsLeft)} left`,
-    isSlowed && 'slowed down for the server',
+    slowed,
     read,
   ]
   return parts.filter(Boolean).join(', ')
 }
 
-/** For an audit without a project. Undefined unless it has long to go. */
-export function projectSuggestion({ secondsLeft = 0 }: AuditProgress): string | undefined {
-  if (secondsLeft < LONG_SECONDS) return undefined
-  return `This will take about ${durationText(secondsLeft)}. ${PROJECT_RESUMES}`
+/** For an audit without a project. Undefined unless it is long. */
+export function projectSuggestion(progress: AuditProgress, secondsSoFar: number): string | undefined {
+  const { secondsLeft = 0 } = progress
+  // A crawl through pagination never sees far ahead, so the time that it has taken counts too.
+  const [seconds, about] = isCrawling(progress) ? [secondsSoFar + secondsLeft, 'at least'] : [secondsLeft, 'about']
+  return seconds < LONG_AUDIT_SECONDS
+    ? undefined
+    : `This will take ${about} ${durationText(seconds)}. ${PROJECT_RESUMES}`
+}
+
+/** The crawl comes before the sitemaps. */
+function isCrawling({ crawled, files, urls }: AuditProgress): boolean {
+  return crawled !== undefined && files + urls === 0
 }
 
 function durationText(seconds: number): string {

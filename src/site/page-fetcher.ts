@@ -120,9 +120,10 @@ export class PageFetcher {
       unlessStopped(read(item, ofWork), this.target)
     let leftOut = 0
     for await (const [item, fetched] of workAhead(items, work, ahead)) {
+      leftOut = fetched ? 0 : leftOut + 1
       if (fetched) yield [item, fetched]
-      // Past those that were under way, only a page that was read before could still come.
-      else if (++leftOut > ahead.atOnce && !this.options.known && !this.options.store) return
+      // An earlier run stored its pages in this order, so past those that were under way only a crawled one can come.
+      else if (leftOut > ahead.atOnce && !this.options.known) return
       // Files and stored pages are read without waiting, which would keep timers and signals from being heard.
       if (++this.pagesGiven % 256 === 0) await setImmediate()
     }

@@ -37,13 +37,10 @@ export async function audit(target: string | URL, options: AuditOptions = {}): P
   checkOptions(options)
   const baseline = options.baseline === undefined ? undefined : await loadBaseline(options.baseline)
   const recorder = new Recorder(options, columnsOf(options))
-  recorder.refuseReplacing([options.logs, options.searchConsole, options.crawlerRanges].flat())
+  const inputs = [options.logs, options.searchConsole, options.crawlerRanges].flat()
+  recorder.refuseReplacing(inputs)
   const { project: path, stopSignal } = options
-  if (path !== undefined)
-    refuseAsProject(
-      path,
-      [...recorder.paths, options.baseline, options.logs, options.searchConsole, options.crawlerRanges].flat(),
-    )
+  if (path !== undefined) refuseAsProject(path, [...recorder.paths, options.baseline, ...inputs])
   const opened = await (stopSignal
     ? openStoppable(target, options, stopSignal, options.crawl ? SITEMAPS_AFTER_STOP_MS : 0)
     : openTarget(target, options))
@@ -111,11 +108,11 @@ async function endIn(
 ): Promise<void> {
   if (report.stopped) return
   if (!isKept) return project.discard()
-  if (!report.complete)
-    return project.giveUp({
-      lacksPages: report.pages.unjudged > report.pages.checked,
-      hasEvidence: Boolean(report.logs ?? report.searchConsole),
-    })
+  if (!report.complete) {
+    const until = project.endIncomplete(Boolean(report.logs ?? report.searchConsole))
+    if (until) onNotice?.(`To go on with this incomplete audit, run it again before ${formatMoment(until)}.`)
+    return
+  }
   const edited = await project.finish(() => save(report))
   if (edited === undefined) return
   const note = `Another program had the project open for writing, or changed it, during this audit. Its version is kept as ${edited}.`

@@ -13,12 +13,16 @@ interface LinksRow {
 
 /** The crawl's queue, on disk. */
 export class StoredQueue implements LinkQueue {
+  /** How many links it has ever taken. */
+  pushed = 0
+
   constructor(private readonly database: SiteDatabase) {}
 
   /** A URL is new when it is queued, so the ids keep the order. */
   push({ url, from }: Link, round: number): void {
     const { urls } = this.database
     this.database.run('INSERT INTO queue VALUES (?, ?, ?)', round, urls.add(url), from ? urls.add(from) : null)
+    this.pushed++
   }
 
   shift(): Link | undefined {

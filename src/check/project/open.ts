@@ -27,8 +27,10 @@ export async function openProject(name: string, target: Target, options: AuditOp
   try {
     if (existsSync(name)) checkProjectFile(name)
     await files.lock.take(anyOf(options.signal, options.stopSignal))
-    files.sweep({ keepsCopy: existsSync(name) })
-    if (!existsSync(name)) await create(files, site)
+    const exists = existsSync(name)
+    if (!exists && existsSync(files.copy)) notify(`${name} is gone, so its unfinished audit is dropped.`)
+    files.sweep({ keepsCopy: exists })
+    if (!exists) await create(files, site)
     const start = existsSync(files.copy) ? await startInCopy(files, site, settings, notify) : 'new'
     if (start === 'new') await makeCopy(files, site, settings)
     const project = new Project(files, start)
@@ -91,15 +93,20 @@ async function startInCopy(
   notify: (text: string) => void,
 ): Promise<Start> {
   const explain = (reason: string): void => notify(`The project's unfinished audit ${reason}, so a new one begins.`)
-  let copy: StoredProject | undefined
+  const copy = openUnlessDamaged(files)
+  if (!copy) {
+    explain('is damaged')
+    return 'new'
+  }
   try {
-    copy = new StoredProject({ file: files.copy, explain: files.explain })
-    copy.verify()
     const unfinished = copy.row('SELECT * FROM unfinished') as Unfinished
     const holdsNothing = unfinished.activeAt === null && unfinished.retryUntil === null
     if (holdsNothing) return 'new'
-    if (unfinished.hash !== (await hashOf(files.path)) && !hasSameAudits(copy, files.name)) return 'new'
-    if (copy.row<{ user_version: number }>('PRAGMA user_version')?.user_version !== PROJECT_VERSION) return 'new'
+    const isOfFile = unfinished.hash === (await hashOf(files.path)) || hasSameAudits(copy, files.name)
+    if (!isOfFile || copy.row<{ user_version: number }>('PRAGMA user_version')?.user_version !== PROJECT_VERSION) {
+      explain(`belongs to another version of ${files.name}`)
+      return 'new'
+    }
     refuseOtherSite(copy, site, files.name)
     const reason = whyOutdated(unfinished, settings)
     if (reason === undefined) return 'resume'
@@ -108,12 +115,21 @@ async function startInCopy(
     copy.run('UPDATE unfinished SET activeAt = ?', Date.now())
     copy.exec('COMMIT')
     return 'restart'
-  } catch (error) {
-    if (!isDamage((error as Error).cause)) throw error
-    explain('is damaged')
-    return 'new'
   } finally {
+    copy.close()
+  }
+}
+
+function openUnlessDamaged({ copy: file, explain }: ProjectFiles): StoredProject | undefined {
+  let copy: StoredProject | undefined
+  try {
+    copy = new StoredProject({ file, explain })
+    copy.verify()
+    return copy
+  } catch (error) {
     copy?.close()
+    if (isDamage((error as Error).cause)) return undefined
+    throw error
   }
 }
 

@@ -1,4 +1,5 @@
 import { parseSite, type Site } from '../../model/site.ts'
+import { LONG_AUDIT_SECONDS } from '../audit/progress.ts'
 import type { AuditSummary } from '../audit/report.ts'
 import { UrlTable } from '../database/site-database.ts'
 import { Database } from '../database/sqlite.ts'
@@ -7,8 +8,6 @@ import { KnownFaults } from './known-faults.ts'
 
 /** What a kill may lose. */
 const COMMIT_EVERY = { ms: 250, writes: 32 }
-const LONG_AUDIT_MS = 600_000
-const RETRY_WITHIN_MS = 3_600_000
 
 /** The tables of a project. Import it only when it is needed, since loading the driver takes time and memory. */
 export class StoredProject extends Database {
@@ -47,7 +46,7 @@ export interface Unfinished {
   readonly isRendered: number
   /** When it last kept something, if it has. */
   readonly activeAt: number | null
-  /** Set once it has run to its end, and was incomplete. */
+  /** Set once it has run to its end, and was incomplete. 0 if it was too short to be worth a retry. */
   readonly retryUntil: number | null
 }
 
@@ -61,6 +60,8 @@ export class Project extends StoredProject {
   private readonly openedAt = Date.now()
   private readonly lastWrites: (() => void)[] = []
   private readonly isInOldCopy: boolean
+  /** Set if this run retries an incomplete audit. */
+  private readonly retryUntil: number | null
   private committedAt = 0
   private uncommitted = 0
   /** Whether the copy is to outlast this run. */
@@ -73,6 +74,7 @@ export class Project extends StoredProject {
     super({ file: files.copy, explain: files.explain })
     const sql = 'SELECT id, started_at AS startedAt FROM audits ORDER BY id DESC LIMIT 1'
     this.audit = this.row(sql) as RunningAudit
+    this.retryUntil = (this.row('SELECT * FROM unfinished') as Unfinished).retryUntil
     this.isInOldCopy = start === 'restart'
     this.keepsCopy = start !== 'new'
   }
@@ -134,18 +136,20 @@ export class Project extends StoredProject {
   }
 
   /**
-   * For an audit that ran to its end, and is incomplete. A retry may go on with one that was long, or that a server
-   * broke off. The next day's audit must not, since it would call today's pages checked; it takes only the evidence.
+   * For an audit that ran to its end, and is incomplete. A long one may be retried for as long again as it has taken,
+   * and this gives that deadline. A later audit reads its own pages, and takes over only the evidence.
    */
-  giveUp({ lacksPages, hasEvidence }: { lacksPages: boolean; hasEvidence: boolean }): void {
+  endIncomplete(hasEvidence: boolean): number | undefined {
     if (this.uncommitted > 0) this.commit()
     const now = Date.now()
-    const mayRetry = lacksPages || now - this.audit.startedAt > LONG_AUDIT_MS
-    const retryUntil = mayRetry ? now + Math.max(now - this.openedAt, RETRY_WITHIN_MS) : 0
-    // Retries that get no further must not keep it alive for ever.
-    this.run('UPDATE unfinished SET retryUntil = ifnull(retryUntil, ?)', retryUntil)
+    const isLong = now - this.audit.startedAt > LONG_AUDIT_SECONDS * 1000
+    // A retry counts only its own time, or nightly retries would never read a page again.
+    const taken = now - (this.retryUntil === null ? this.audit.startedAt : this.openedAt)
+    const until = this.keepsCopy && isLong ? Math.max(now + taken, this.retryUntil ?? 0) : undefined
+    this.run('UPDATE unfinished SET retryUntil = ?', until ?? 0)
     this.exec('COMMIT; BEGIN')
-    this.keepsCopy = this.isInOldCopy || hasEvidence || (this.keepsCopy && mayRetry)
+    this.keepsCopy = this.isInOldCopy || hasEvidence || until !== undefined
+    return until
   }
 
   /** Leaves the project as it was, with nothing to resume. */

@@ -75,11 +75,8 @@ async function run(target: string, flags: Flags, command: Command): Promise<void
     .filter((output) => !isOfRows(output))
     .map(({ path, format }) => ({ file: new OutputFile(path), format }))
   for (const { file } of reports) file.refuseReplacing([flags.logs, flags.searchConsole, flags.crawlerRanges].flat())
-  if (project !== undefined)
-    refuseAsProject(
-      project,
-      saved.map(({ path }) => path),
-    )
+  const savedPaths = saved.map(({ path }) => path)
+  if (project !== undefined) refuseAsProject(project, savedPaths)
   const printRows =
     shown && isOfRows(shown)
       ? rowPrinter<AuditRow>(shown.format === 'csv' ? csvFormat(columnsOf(flags)) : ndjsonFormat())
@@ -116,7 +113,7 @@ async function run(target: string, flags: Flags, command: Command): Promise<void
     else if (shown) await writeResult(await render(report, shown.format, colorsFor(process.stdout), page), shown.format)
     isDelivered = true
     if (printRows || !shown) writeHint((await import('../../report/audit-text.ts')).auditSummary(report))
-    const paths = [...saved.map(({ path }) => path), ...records]
+    const paths = [...savedPaths, ...records]
     for (const path of paths.filter((path) => !unwritten.has(path))) {
       const what = reports.some(({ file }) => file.path === path) ? 'report' : 'record'
       writeHint(`The ${stopped ? 'partial ' : ''}${what} is in ${pathOf(path)}.`)
@@ -133,7 +130,7 @@ async function run(target: string, flags: Flags, command: Command): Promise<void
   }
   let maySuggest = project === undefined
   function onProgress(progress: AuditProgress): void {
-    const suggestion = maySuggest && projectSuggestion(progress)
+    const suggestion = maySuggest && projectSuggestion(progress, process.uptime())
     if (suggestion) notify(suggestion)
     maySuggest &&= !suggestion
     line.show(progressText(progress))

@@ -174,8 +174,32 @@ test('the time left goes by the latest pace, and a long one suggests a project',
   })
   // As a resumed audit starts.
   for (let pages = 0; pages < 1000; pages++) advance({ pages: 1, pagesToCheck: 500_000 })
-  expect([latest.secondsLeft, projectSuggestion(latest)]).toEqual([undefined, undefined])
+  expect([latest.secondsLeft, projectSuggestion(latest, 10)]).toEqual([undefined, undefined])
   for (; now < 10_000; now += 200) advance({ pages: 1 })
   expect(progressText(latest)).toMatch('1,050 of 500,000 pages checked, about 28 hours left')
-  expect(projectSuggestion(latest)).toMatch(/28 hours.*--project/)
+  expect(projectSuggestion(latest, 10)).toMatch(/28 hours.*--project/)
+})
+
+test('a crawl has a least time left, and one that sees only a few pages ahead suggests a project once it is long', async () => {
+  const seen = []
+  await audit((await shop()).origin, { crawl: true, onProgress: (progress) => seen.push(progressText(progress)) })
+  expect([seen[0], seen[6]]).toEqual(['1 URL crawled, 4 waiting', '7 URLs crawled, 0 waiting'])
+
+  let now = 0
+  vi.spyOn(performance, 'now').mockImplementation(() => now)
+  onTestFinished(() => vi.restoreAllMocks())
+  let latest
+  const advance = trackProgress(undefined, (progress) => {
+    latest = progress
+  })
+  for (; now < 10_000; now += 200) advance({ crawled: now / 200 + 1, toCrawl: 50_000 })
+  expect(progressText(latest)).toBe('50 URLs crawled, 49,950 waiting, at least 3 hours left')
+  expect(projectSuggestion(latest, 10)).toMatch(/at least 3 hours.*--project/)
+  advance({ crawled: 51, toCrawl: 60 })
+  expect([projectSuggestion(latest, 10), projectSuggestion(latest, 600)]).toEqual([
+    undefined,
+    expect.stringMatching('at least 10 minutes'),
+  ])
+  advance({ files: 1 })
+  expect(latest.secondsLeft).toBeUndefined()
 })

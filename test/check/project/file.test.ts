@@ -77,7 +77,7 @@ test('a stopped audit goes on after six days, with another pace, credential and 
 test.each([
   ['it lay idle for a week', () => later(7 * DAY_MS + 1000), 'has been idle for over a week'],
   ['its copy is damaged', ({ project }) => writeFileSync(`${project}-unfinished/copy`, 'x'.repeat(9000)), 'is damaged'],
-  ['the project was deleted', ({ project }) => rmSync(project), /^$/],
+  ['the project was deleted', ({ project }) => rmSync(project), 'is gone, so its unfinished audit is dropped'],
   [
     'another release made it',
     ({ project }) =>
@@ -98,7 +98,16 @@ test('a copy that is older than the project is dropped, as after a kill just beh
   await site.again()
   cpSync(join(site.folder, 'saved'), `${site.project}-unfinished`, { recursive: true })
   const { report, notices } = await site.again()
-  expect([report.project.audits.length, notices]).toEqual([2, ''])
+  expect([report.project.audits.length, notices]).toEqual([2, expect.stringMatching('another version of')])
+})
+
+test('a damaged project costs its unfinished audit nothing', async () => {
+  const site = await stoppedSite(({ run }) => run({ pages: 0 }))
+  const backup = readFileSync(site.project)
+  writeFileSync(site.project, backup.subarray(0, 20_000))
+  await expect(site.run()).rejects.toThrow('is damaged')
+  writeFileSync(site.project, backup)
+  expect((await site.again()).notices).toMatch('Resuming')
 })
 
 test('a new fault that could not be told is new again', async () => {
@@ -109,24 +118,31 @@ test('a new fault that could not be told is new again', async () => {
   expect(standingsOf(await site.run())).toEqual(['page-noindex new 1'])
 })
 
-test('the audit after an incomplete one reads its pages anew, unless a server broke it off and it is retried soon', async () => {
+const OUTAGE = { status: 503, headers: { 'retry-after': '0' } }
+
+test('a short audit that ends incomplete leaves nothing to resume', async () => {
   const site = await changingSite(['/a'])
-  const { routes } = site
-  const sitemap = routes['/b.xml']
-  routes['/b.xml'] = { status: 503, headers: { 'retry-after': '0' } }
+  site.routes['/b.xml'] = OUTAGE
   expect((await site.run()).complete).toBe(false)
   expect(namesIn(site.folder)).toEqual(['shop.db'])
+})
 
-  routes['/b.xml'] = sitemap
-  const challenged = times(3, (number) => `/c${number}`)
-  site.list(['/a', ...challenged])
-  for (const path of challenged) routes[path] = { status: 304 }
-  const notices = []
-  const run = () => site.run({ onNotice: (text) => notices.push(text) })
-  expect([(await run()).complete, (await run()).complete]).toEqual([false, false])
-  later(DAY_MS)
-  await run()
-  expect(notices).toEqual([expect.stringMatching('Resuming'), expect.stringMatching('ended incomplete')])
+test('a long audit that ends incomplete may be retried for as long again, and retries do not prolong that', async () => {
+  const site = await stoppedSite()
+  const began = Date.now()
+  site.routes['/b.xml'] = OUTAGE
+  async function onDay(day) {
+    vi.useRealTimers()
+    later(began + day * DAY_MS - Date.now())
+    // A new page, so that each retry has something to store.
+    site.list([...PATHS, `/new${day}`])
+    const { notices, asked } = await site.again()
+    const until = Date.parse(/run it again before (.*)\./.exec(notices)?.[1])
+    return [/Resuming|ended incomplete/.exec(notices)?.[0], asked === 30, Math.round((until - began) / DAY_MS)]
+  }
+  expect(await onDay(2)).toEqual(['Resuming', false, 4])
+  expect(await onDay(3)).toEqual(['Resuming', false, 4])
+  expect(await onDay(5)).toEqual(['ended incomplete', true, Number.NaN])
 })
 
 test('where a viewer keeps the file from being replaced, the work waits for the same command', async () => {

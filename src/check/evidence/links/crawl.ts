@@ -64,7 +64,7 @@ export async function crawlSite(access: PageAccess, database: SiteDatabase, opti
       for (const key of urlsOfSite(found.page.nofollowLinks ?? [], site).map(pageKeyOf)) {
         if (nofollow.size < MOST_UNFETCHED && !nofollow.get(key)) nofollow.set(key, database.urls.idOf(found.page.url))
       }
-      advance({ crawled: ++requests, isSlowed: fetcher.isSlowed })
+      advance({ crawled: ++requests, toCrawl: Math.min(queue.pushed, maxPages), isSlowed: fetcher.isSlowed })
     } else {
       unfetched++
       if (found.reason !== 'crawl-limit' && found.reason !== 'trap') pages.addUnfetched(found.link.url)
