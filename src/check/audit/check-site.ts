@@ -1,4 +1,5 @@
 import type { Place } from '../../model/finding.ts'
+import { countsUrls } from '../../model/finding.ts'
 import { UrlMap } from '../../model/fingerprints.ts'
 import type { ParsedUrl } from '../../model/url.ts'
 import { ALL_RULES } from '../../rules/all-rules.ts'
@@ -117,7 +118,7 @@ async function checkSite(
     rules: ALL_RULES,
     settings: options.rules ?? {},
     log(violation, place) {
-      record.noteFileFault(violation, place)
+      if (!countsUrls(violation.rule)) record.noteFileFault(violation, place)
       request.onViolation?.(violation, place)
     },
   })

@@ -95,11 +95,15 @@ export class FileChecker implements TreeSink {
     this.column = column
     const facts = this.current.become(child, parseUrl(child.loc))
     // A bad date on a child says nothing of the URLs in it.
-    const faults = this.faultsOfEntry().andHarmful(this.checks.engine.checkChild(facts))
+    const verdict = this.checks.engine.checkChild(facts)
+    const faults = this.faultsOfEntry().andHarmful(verdict)
     if (!Number.isNaN(facts.time)) this.noteDate(facts)
     if (!file) return
     const lastmod = child.lastmod && detached(shorten(child.lastmod))
     const place = keepable(facts.place(), undefined)
+    for (const violation of verdict.violations) {
+      if (violation.effect !== 'none') this.checks.record.noteFileFault(violation, place)
+    }
     this.node.listings.push(new ChildListing(this.nodes.of(file), place, lastmod, faults))
   }
 

@@ -2,6 +2,7 @@ import { monthNumber, parseW3cDate } from '../../model/date.ts'
 import type { Entry } from '../../model/entry.ts'
 import { countsUrls, type Place } from '../../model/finding.ts'
 import { detached, shorten } from '../../model/text.ts'
+import { parseUrl } from '../../model/url.ts'
 import type { Verdict, Violation } from '../../rules/verdict.ts'
 import type { SpooledList } from '../../sitemap/record/spool.ts'
 import { Spools } from '../../sitemap/record/spooled-map.ts'
@@ -99,16 +100,18 @@ export class AuditRecord {
     this.laterDetails[entry] = this.sharedDetails.get(key) as Details
   }
 
-  /** Hears every violation, and keeps what the rows need of those that are about a file. */
+  /** Keeps what the rows need of a fault of a file, or of its address in an index. */
   noteFileFault({ rule, occurrence }: Violation, { file, line, loc }: Place): void {
-    if (!this.kept || countsUrls(rule)) return
+    if (!this.kept) return
     // The fault of a line in an index is that of the child that the line names.
-    const details = this.fileDetails.get(loc ?? file) ?? {}
-    const what = shorten(occurrence.detail ?? rule.plain.title, LONGEST_DETAIL)
+    const owner = parseUrl(loc ?? '')?.href ?? file
+    const details = this.fileDetails.get(owner) ?? {}
+    const whose = countsUrls(rule) ? "its sitemap's address: " : ''
+    const what = whose + shorten(occurrence.detail ?? rule.plain.title, LONGEST_DETAIL)
     details[rule.id] ??= detached(
       `${what}, ${rule.unit === 'place' ? 'first ' : ''}in ${line ? `${file}:${line}` : file}`,
     )
-    this.fileDetails.set(loc ?? file, details)
+    this.fileDetails.set(owner, details)
   }
 
   addPage({ url, entries, verdict, canonical, mainHash: _, ...rest }: PageResult): void {

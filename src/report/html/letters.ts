@@ -2,6 +2,8 @@
 import punycode from 'punycode.js'
 import { decodePath } from '../../model/url-encoding.ts'
 
+/*! Each HTML report holds code of punycode.js, by Mathias Bynens, under the MIT licence. */
+
 const UNSEEN = /[\p{C}\p{Z}]/u
 const ENCODED_LETTERS = /(?:%[89a-f][0-9a-f])+/gi
 const ENCODED_LABEL = /(?<![\w/-](?<!\/\/))xn--([a-z\d-]{1,59})(?![\w-])/gi

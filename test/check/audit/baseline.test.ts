@@ -151,6 +151,7 @@ test('a missing return link is told from another, though only the first links ke
   ]
   const site = (broken) => urlset(times(10_010, (number) => pair(number, number === broken ? '' : undefined)).flat())
   const baseline = await auditXml(site(10_005))
+  expect(baseline.findings[0].places[0].detail).toBe('no link back from its de version')
   expect((await strictly(site(10_006), baseline)).findings).toMatchObject([{ rule: 'hreflang-no-return', newCount: 1 }])
 })
 

@@ -61,6 +61,14 @@ test("a row holds its own faults, its file's, its index's, and what was learnt l
   expect(rows[5].details).toMatch(/^loc-fragment: it ends in "#top" \| index-nested: .*, in https:.*\/sitemap\.xml:4$/)
 })
 
+test("a sound URL's row blames the address of its sitemap", async () => {
+  const files = { 'sitemap.xml': index(`${SITE}/a b.xml`), 'a b.xml': urlset(`${SITE}/sound`) }
+  const { rows } = await rowsOf((options) => auditFolder(files, options))
+  expect(rows[0].details).toBe(
+    `loc-unescaped: its sitemap's address: write it as "${SITE}/a%20b.xml", in ${SITE}/sitemap.xml:3`,
+  )
+})
+
 test('a row names every bad value of its entry, and where the fault of its file is', async () => {
   const link = (code, path) => `<xhtml:link rel="alternate" hreflang="${code}" href="${SITE}${path}"/>`
   const image = (loc) => `<image:image><image:loc>${loc}</image:loc></image:image>`
