@@ -116,7 +116,8 @@ export class AuditRecord {
 
   addPage({ url, entries, verdict, canonical, mainHash: _, ...rest }: PageResult): void {
     const isOwnCanonical = canonical === url
-    const key = JSON.stringify({ ...rest, isOwnCanonical, canonical: isOwnCanonical ? undefined : canonical })
+    // With the spread first, V8 would make a hidden class for each page.
+    const key = JSON.stringify({ isOwnCanonical, canonical: isOwnCanonical ? undefined : canonical, ...rest })
     const outcome: PageOutcome = this.outcomes.get(key) ?? JSON.parse(key)
     this.outcomes.set(key, outcome)
     for (const entry of entries) {
