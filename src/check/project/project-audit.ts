@@ -74,7 +74,7 @@ export class ProjectAudit {
     const states = new UrlStates(project, site)
     const { delisted } = states
     const isKept = isLive(site.target) || !this.followsLiveSite
-    const changes = changesSince(comparison, site, options)
+    const changes = changesSince(comparison, site, options, gone)
     const summary: BaselineSummary = {
       ...changes.summary,
       isOfProject: true,

@@ -87,3 +87,5 @@ export function outcomeOf({ findings, rows, urls, pages }, delisted = []) {
     rows: rows.filter(({ loc }) => !delisted.includes(loc)).map(({ checkedAt, newRules, fixedRules, ...row }) => row),
   }
 }
+
+export const statusesOf = (site) => Object.keys(site.pages).flatMap((path) => site.answers[path] ?? [])

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import driver from 'node-sqlite3-wasm'
 import { audit } from '../../../src/index.ts'
 import { tempFolder } from '../../support/files.ts'
 import { index, liveSite, page, urlset } from '../audit/support.ts'
@@ -38,3 +39,12 @@ export const standingsOf = ({ findings }) =>
     .filter(({ severity }) => severity !== 'info')
     .map(({ rule, baseline, count }) => `${rule} ${baseline} ${count}`)
 export const fixedOf = ({ baseline }) => baseline.fixed.map(({ rule, count }) => `${rule} ${count}`)
+
+export function query(project, sql) {
+  const database = new driver.Database(project, { readOnly: true })
+  try {
+    return database.all(sql)
+  } finally {
+    database.close()
+  }
+}

@@ -24,13 +24,14 @@ export interface Changes {
   mark(row: AuditRow, file?: FileNode): void
 }
 
-export function changesSince(comparison: Comparison, now: CheckedSite, options: AuditOptions): Changes {
+export function changesSince(
+  comparison: Comparison,
+  now: CheckedSite,
+  options: AuditOptions,
+  gone = goneFaults(comparison, now, options.rules ?? {}),
+): Changes {
   const { baseline } = comparison
-  const { fixed, fixedKeys, faultyDelisted, faultyFilesDelisted, delistedUrls } = goneFaults(
-    comparison,
-    now,
-    options.rules ?? {},
-  )
+  const { fixed, fixedKeys, faultyDelisted, faultyFilesDelisted, delistedUrls } = gone
   const guard = guardFindings(comparison, now, options).map(
     (finding): AuditFinding => ({ ...finding, urlsAtStake: 0, baseline: 'new' }),
   )

@@ -13,17 +13,17 @@ import {
 import { join } from 'node:path'
 import driver from 'node-sqlite3-wasm'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { readProject } from '../../../src/check/project/project.ts'
-import { audit } from '../../../src/index.ts'
-import { machine } from '../../../src/model/processes.ts'
-import { namesIn } from '../../support/files.ts'
-import { actAsWindowsDrive } from '../../support/windows-disk.js'
-import { times } from '../audit/support.ts'
-import { changingSite, noindex, standingsOf } from './changing-site.ts'
+import { readProject } from '../../src/check/project/project.ts'
+import { audit } from '../../src/index.ts'
+import { machine } from '../../src/model/processes.ts'
+import { times } from '../check/audit/support.ts'
+import { changingSite, noindex, standingsOf } from '../check/project/changing-site.ts'
+import { namesIn } from '../support/files.ts'
+import { actAsWindowsDrive } from '../support/windows-disk.js'
 
 // Waits for a held file or a silent lock would only make these tests slow.
 vi.mock('node:timers/promises', async (original) => ({ ...(await original()), setTimeout: async () => {} }))
-vi.mock('../../../src/model/retry.ts', async (original) => {
+vi.mock('../../src/model/retry.ts', async (original) => {
   const real = await original()
   return { ...real, sleep: (ms, signal) => real.sleep(ms === 500 ? 1 : ms, signal) }
 })
