@@ -1,4 +1,5 @@
 import { traitsOf } from '../../rules/all-rules.ts'
+import { isClearlyMore } from '../audit/pages/estimate.ts'
 import { type AuditSummary, STEPS, type Step } from '../audit/report.ts'
 
 /** One project's finished audits. */
@@ -36,13 +37,20 @@ export interface SiteChange {
 export function changeBetween(before: AuditSummary | undefined, audit: AuditSummary | undefined): SiteChange {
   if (!before || !audit?.changes) return { direction: 'first', newFindings: [], lostShare: 0 }
   const { added, broken, repaired, fixed } = audit.changes
-  // A fault of a page that nobody had read may well be old. Those that are not are among the broken URLs.
+  // A fault of a page that nobody had read may well be old, unless far fewer of the others had it.
   const hadReadAll = !before.pages.isSample && before.pages.checked > 0
   // So may what evidence says of URLs on which it was silent. An error is worth hearing of all the same.
   const knowsMore = STEPS.some((step) => step !== 'linked' && knownOf(audit, step) > knownOf(before, step) + added)
   const newFindings = audit.findings.filter(({ rule, severity, newCount }) => {
     const { needs } = traitsOf(rule)
-    const mayBeOld = needs === 'page' ? !hadReadAll : needs === 'evidence' && knowsMore && severity !== 'error'
+    const hasSpread =
+      needs === 'page' &&
+      isClearlyMore(
+        { faulty: newCount, checked: audit.pages.checked },
+        { faulty: before.findings.find((old) => old.rule === rule)?.count ?? 0, checked: before.latest.read },
+      )
+    const mayBeOld =
+      needs === 'page' ? !hadReadAll && !hasSpread : needs === 'evidence' && knowsMore && severity !== 'error'
     return newCount > 0 && !mayBeOld
   })
   const lost = broken + Math.max(0, before.urls.listed - audit.urls.listed)

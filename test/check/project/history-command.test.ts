@@ -83,3 +83,11 @@ test('what a rotating sample finds on an unchanged site is no change', async () 
   expect(page).toMatch(/Dropped or at risk: 6, no change found since \S+ plus \d among URLs not seen before/)
   expect(page).not.toMatch(/>Worse</)
 })
+
+test('a fault of most sampled pages is a change, though none of them was read before', async () => {
+  const { run, routes, project } = await changingSite(paths(60))
+  const { rows } = await run({ pages: 20 })
+  for (const path of paths(60)) if (rows[path].verdict === 'unchecked') routes[path] = noindex(path)
+  await run({ pages: 20 })
+  expect(textOf(await history(project))).toContain('new error: page-noindex')
+})

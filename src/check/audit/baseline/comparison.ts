@@ -4,7 +4,7 @@ import { sum } from '../../../model/sum.ts'
 import { traitsOf } from '../../../rules/all-rules.ts'
 import { keepable, SEVERITY_ORDER } from '../../../rules/findings.ts'
 import type { Violation } from '../../../rules/verdict.ts'
-import { chanceOfFewer } from '../pages/estimate.ts'
+import { isClearlyMore } from '../pages/estimate.ts'
 import type { AuditFinding, PageCounts } from '../report.ts'
 import { type KeyLog, nameOf } from './key-log.ts'
 import { type KeyMaker, Keys, shortened } from './keys.ts'
@@ -12,13 +12,6 @@ import type { Baseline } from './load.ts'
 import { keyMakerOf, OldFaults, type OldFinding, oldFindingsOf } from './old-faults.ts'
 
 const MOST_NEW_PLACES = 20
-/** How often a fault that has not spread may fail an audit. */
-const FALSE_ALARMS = 0.001
-
-interface Share {
-  readonly faulty: number
-  readonly checked: number
-}
 
 /** What a project gives in place of a report's findings and its sample. A name is a finding's. */
 export interface ProjectFaults {
@@ -153,11 +146,4 @@ export function isOfPage({ rule, occurrence }: Violation): boolean {
 
 function needsPage(rule: string): boolean {
   return traitsOf(rule).needs === 'page'
-}
-
-/** Whether the share of faulty pages is so much higher than before that chance does not explain it. */
-function isClearlyMore(now: Share, before: Share): boolean {
-  // At an equal share, each faulty page would fall on a side as often as any other page.
-  const chance = now.checked / (now.checked + before.checked)
-  return 1 - chanceOfFewer(now.faulty, now.faulty + before.faulty, chance) < FALSE_ALARMS
 }

@@ -11,8 +11,12 @@ export interface SeenPage {
   readonly isCrawled?: boolean
 }
 
+type Share = Pick<FailingSection, 'faulty' | 'checked'>
+
 // Each end of a 95% interval may be passed this often.
 const TAIL = 0.025
+// A fault that has not spread may be said to have this often.
+const FALSE_ALARMS = 0.001
 const MOST_SECTIONS = 10
 
 /**
@@ -91,6 +95,13 @@ function addSection(sections: Map<string, FailingSection>, more: FailingSection)
   sections.set(more.path, { path: more.path, ...sums })
 }
 
+/** Whether the share of faulty pages is so much higher than before that chance does not explain it. */
+export function isClearlyMore(now: Share, before: Share): boolean {
+  // At an equal share, each faulty page would fall on a side as often as any other page.
+  const chance = now.checked / (now.checked + before.checked)
+  return 1 - chanceOfFewer(now.faulty, now.faulty + before.faulty, chance) < FALSE_ALARMS
+}
+
 /** The lower Clopper-Pearson bound: the share at which so many hits, or more, would be as rare as `TAIL`. */
 function lowestShare(hits: number, tries: number): number {
   if (hits === 0) return 0
@@ -104,7 +115,7 @@ function lowestShare(hits: number, tries: number): number {
 }
 
 /** Binomial, by logarithms, since the first terms underflow in a large sample. */
-export function chanceOfFewer(hits: number, tries: number, share: number): number {
+function chanceOfFewer(hits: number, tries: number, share: number): number {
   let logTerm = tries * Math.log1p(-share)
   let chance = 0
   for (let count = 0; count < hits; count++) {
