@@ -213,6 +213,14 @@ test('an audit of another site costs an unfinished one nothing, and a first try 
   expect((await other.run()).complete).toBe(true)
 })
 
+test("a preview is refused while the live site's audit is unfinished, which then goes on", async () => {
+  const [site, preview] = [await stoppedSite(), await changingSite(['/a'])]
+  await expect(preview.run({ site: site.origin, project: site.project })).rejects.toThrow(
+    'unfinished audit of the live',
+  )
+  expect((await site.again()).notices).toMatch('Resuming')
+})
+
 test('a second audit is refused, and the first one finishes', async () => {
   const site = await changingSite(['/a'])
   const onReport = () =>

@@ -37,7 +37,7 @@ export class ProjectFiles {
   readonly path: string
   readonly copy: string
   readonly lock: ProjectLock
-  private readonly folder: string
+  readonly folder: string
 
   /** `name` is the path as the user wrote it. */
   constructor(readonly name: string) {

@@ -108,6 +108,7 @@ async function startInCopy(
       return 'new'
     }
     refuseOtherSite(copy, site, files.name)
+    if (unfinished.source === site.origin && settings.source !== site.origin) throw wouldDropLiveAudit(files)
     const reason = whyOutdated(unfinished, settings)
     if (reason === undefined) return 'resume'
     explain(reason)
@@ -131,6 +132,11 @@ function openUnlessDamaged({ copy: file, explain }: ProjectFiles): StoredProject
     if (isDamage((error as Error).cause)) return undefined
     throw error
   }
+}
+
+function wouldDropLiveAudit({ name, folder }: ProjectFiles): UsageError {
+  const problem = `${name} has an unfinished audit of the live site, which an audit of a preview or a folder would drop.`
+  return new UsageError(`${problem} Finish that one, use a copy of ${name}, or delete ${folder}.`, { code: 'busy' })
 }
 
 function whyOutdated(unfinished: Unfinished, { release, source, isRendered }: Settings): string | undefined {
