@@ -166,7 +166,7 @@ export interface AuditFinding extends Finding {
   newPlaces?: Place[]
   /** With a project: how many of its faults an earlier audit saw, and this one did not check again. */
   notRechecked?: number
-  /** With a project: how many faults of a `known` finding are on pages that were not read since it was first seen. */
+  /** With a project: how many faults of a `known` finding are on pages that were read for the first time. */
   moreFound?: number
 }
 

@@ -74,13 +74,10 @@ export class FaultTables implements ProjectFaults {
   }
 
   mayHaveMissed(name: string, url: string): boolean {
-    const since = this.openSince.get(name)
-    if (since === undefined) return false
-    const sql = `
-      SELECT verdict, ifnull(read_at, 0) AS readAt FROM url_states LEFT JOIN page_checks USING (url_id)
-      WHERE url_id = ? ORDER BY audit_id DESC LIMIT 1`
-    const last = this.project.row<UrlState & { readAt: number }>(sql, this.project.urls.idOf(storedUrlOf(url)))
-    return isListed(last) && last.readAt < since
+    if (!this.openSince.has(name)) return false
+    const sql = 'SELECT verdict, is_read AS isRead FROM url_states WHERE url_id = ? ORDER BY audit_id DESC LIMIT 1'
+    const last = this.project.row<UrlState>(sql, this.project.urls.idOf(storedUrlOf(url)))
+    return isListed(last) && !last.isRead
   }
 
   pagesReadSince(name: string): number {

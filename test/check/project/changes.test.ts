@@ -81,6 +81,18 @@ test('a fault that many pages share fails once, and again when it spreads or hit
   expect((await run()).findings[0]).toMatchObject({ baseline: 'grown', newCount: 1 })
 })
 
+test('a page that was last seen sound fails the audit, though another has had the same fault since', async () => {
+  const paths = times(40, (number) => `/p/${number}`)
+  const { routes, run } = await changingSite(paths)
+  await run()
+  for (const path of paths) routes[path] = noindex(path)
+  const { rows } = await run({ pages: 6 })
+  const unread = paths.filter((path) => rows[path].verdict === 'unchecked')
+  for (const path of unread.slice(1)) routes[path] = sound(path)
+  const report = await run()
+  expect([report.passed, report.findings[0].newCount]).toEqual([false, 1])
+})
+
 test("a preview is compared with a live site's project, and changes nothing in it", async () => {
   const { routes, run, origin, project, folder } = await changingSite(PATHS)
   routes['/p0'] = noindex('/p0')

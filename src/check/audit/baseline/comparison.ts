@@ -16,9 +16,9 @@ const MOST_NEW_PLACES = 20
 /** What a project gives in place of a report's findings and its sample. A name is a finding's. */
 export interface ProjectFaults {
   readonly oldFindings: readonly OldFinding[]
-  /** The finding is open, and this listed page has not been read since it was first seen. */
+  /** The finding is open, and this listed page has never been read, so it may have had the fault all along. */
   mayHaveMissed(name: string, url: string): boolean
-  /** How many pages have been read since then. */
+  /** How many pages have been read since the finding was first seen. */
   pagesReadSince(name: string): number
 }
 
