@@ -30,7 +30,7 @@ export interface Finding {
   /** The worst that it does to a URL. */
   effect: Effect
   basis: Basis
-  /** Exact, while `places` holds only the first few. */
+  /** Exact, while `places` holds only a few examples. */
   count: number
   /** What `count` counts. */
   unit: 'URL' | 'file' | 'page' | 'group' | 'line' | 'place' | 'pattern' | 'day'

@@ -65,3 +65,10 @@ export function isSameOrTwinHost(first: string, second: string): boolean {
 export function isSameSite(first: URL, second: URL): boolean {
   return first.port === second.port && isSameOrTwinHost(first.hostname, second.hostname)
 }
+
+/** A URL of the site's `http://` or `www` twin, at the site's own address. Any other stays as it is. */
+export function onOwnOrigin(href: string, { origin }: Site): string {
+  if (href.startsWith(origin) && href[origin.length] === '/') return href
+  const url = new URL(href)
+  return isSameSite(url, new URL(origin)) ? origin + url.pathname + url.search : href
+}

@@ -19,7 +19,10 @@ export function auditText(report: AuditReport, colors: Colors): string {
   const view = auditView(report)
   const list = (heading: string, sentences: readonly string[]): string | false =>
     sentences.length > 0 && [heading, ...sentences.map((sentence) => colors.dim(`  ${printable(sentence)}`))].join('\n')
-  const findings = view.findings.map((finding) => ({ ...finding, ...placesOf(finding, MOST_PLACES[finding.severity]) }))
+  const findings = view.findings.map((finding) => ({
+    ...finding,
+    ...placesOf(finding, MOST_PLACES[finding.unit === 'pattern' ? 'error' : finding.severity]),
+  }))
   const blocks = [
     treeText(view, colors),
     ...findings.map((finding) => findingText(finding, colors, view.origin)),
@@ -74,7 +77,15 @@ export function auditSummary(report: AuditReport): string {
   const sample = sampleLines.join(' ') + (pages.estimate && pages.faulty ? ' Check them all with --pages all.' : '')
   const traffic = lostTrafficOf(report)
   const changes = changesText && `Since ${since}: ${changesText}.`
-  return [traffic && `${traffic}.`, counts, printable(sample), changes, failureText(view)].filter(Boolean).join('\n')
+  return [
+    traffic && `${traffic}. The next line counts only listed URLs.`,
+    counts,
+    printable(sample),
+    changes,
+    failureText(view),
+  ]
+    .filter(Boolean)
+    .join('\n')
 }
 
 /** Names the cause of a failure where the counts show no dropped URL. The gravest new findings surely fail it. */

@@ -7,6 +7,12 @@ import { placesOf } from './view/finding.ts'
 
 const MOST_FILE_ROWS = 8
 const MOST_PLACES = 3
+/** For the ledger's reasons that do not explain themselves. */
+const REASONS = new Map([
+  ['overview', 'pagination or archive'],
+  ['only-in-logs', 'known only from logs'],
+  ['other', 'unlisted with nothing to list'],
+])
 
 export function generateText(report: GenerateReport, colors: Colors, out?: string): string {
   // A failed run's errors are in its error message.
@@ -37,7 +43,9 @@ export function generateText(report: GenerateReport, colors: Colors, out?: strin
 
 function ledgerText({ urls, excluded, repaired, added = {} }: GenerateReport): string {
   const counted = (counts: Readonly<Record<string, number>>, word = ''): string[] =>
-    Object.entries(counts).map(([reason, count]) => `${formatNumber(count)} ${word}${printable(reason)}`)
+    Object.entries(counts).map(
+      ([reason, count]) => `${formatNumber(count)} ${word}${REASONS.get(reason) ?? printable(reason)}`,
+    )
   const bracketed = (texts: string[]): string => (texts.length > 0 ? ` (${texts.join(', ')})` : '')
   const repairs = sum(Object.values(repaired))
   const ofWritten = [

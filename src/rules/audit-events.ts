@@ -165,6 +165,8 @@ export interface AuditEvents {
     /** By page: a sitemap that lists it, but that nothing names. */
     readonly unnamedSitemaps: ReadonlyMap<string, string>
   }
+  /** An unlisted URL that had clicks, names no other canonical, and has the content of the listed page `original`. */
+  unlistedCopy: Subject & { readonly clicks: number; readonly original: string }
   /** The crawl met no link to it. It could not read `unreadPages` pages, which may have one. */
   unlinked: {
     readonly entry: JoinedEntryFacts
@@ -211,6 +213,8 @@ export interface AuditEvents {
     readonly total: number
     readonly wasted: number
     readonly patterns: readonly FetchPattern[]
+    /** The names in the queries of listed URLs. */
+    readonly listedParameters: ReadonlySet<string>
   }
   /** A recent day of the logs on which the site was down for Googlebot. Its place is the day. */
   failedDay: Subject & FailedDay

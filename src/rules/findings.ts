@@ -1,3 +1,4 @@
+import { causeOf, examplesOf, sectionOfPlace } from '../model/examples.ts'
 import { type Effect, type Finding, type Place, type Severity, worseEffect } from '../model/finding.ts'
 import { withHints } from '../model/hint.ts'
 import { detached, shorten, withoutPassword } from '../model/text.ts'
@@ -5,6 +6,9 @@ import type { Occurrence, Rule } from './rule.ts'
 import type { Violation } from './verdict.ts'
 
 const MOST_CAUSES = 3
+/** Among this many occurrences, this many causes and as many sections are sought for the examples. */
+const MOST_SEARCHED = 10_000
+const MOST_KINDS = 10
 const LONGEST_TEXT = 2000
 export const SEVERITY_ORDER: readonly Severity[] = ['error', 'warning', 'info']
 
@@ -18,7 +22,10 @@ interface Tally {
   readonly files: Set<string>
   readonly messages: Set<string>
   readonly fixes: Set<string>
+  /** The first ones, and the first of each cause and section. */
   readonly places: Place[]
+  readonly causes: Set<string>
+  readonly sections: Set<string>
 }
 
 /** Folds occurrences into one finding for each rule and severity, in bounded memory. */
@@ -32,7 +39,8 @@ export class Findings {
     tally.count += occurrence.count ?? 1
     tally.files.add(place.file)
     tally.effect = worseEffect(tally.effect, effect)
-    if (tally.places.length < this.mostPlaces) tally.places.push(keepable(place, occurrence.detail))
+    const isNewKind = tally.count <= MOST_SEARCHED && addKinds(tally, place, occurrence)
+    if (isNewKind || tally.places.length < this.mostPlaces) tally.places.push(keepable(place, occurrence.detail))
     if (tally.latest && tally.latest.message === occurrence.message && tally.latest.fix === occurrence.fix) return
     tally.latest = occurrence
     const message = shorten(occurrence.message ?? rule.why, LONGEST_TEXT)
@@ -55,7 +63,7 @@ export class Findings {
         files: files.size,
         message: joined(messages),
         fix: joined(fixes),
-        places,
+        places: examplesOf(places, this.mostPlaces, severity),
       }))
       .sort(byWeight)
   }
@@ -73,11 +81,21 @@ export class Findings {
         messages: new Set(),
         fixes: new Set(),
         places: [],
+        causes: new Set(),
+        sections: new Set(),
       }
       this.tallies.set(key, tally)
     }
     return tally
   }
+}
+
+/** Gives whether the occurrence has a new cause, or lies in a new section. */
+function addKinds({ causes, sections }: Tally, place: Place, occurrence: Occurrence): boolean {
+  const before = causes.size + sections.size
+  if (causes.size < MOST_KINDS) causes.add(causeOf({ detail: shorten(occurrence.detail ?? '', LONGEST_TEXT) }))
+  if (sections.size < MOST_KINDS) sections.add(sectionOfPlace(place))
+  return causes.size + sections.size > before
 }
 
 /** A sentence that several causes share stands once. */

@@ -1,6 +1,6 @@
 import { stableHash, UrlMap } from '../model/fingerprints.ts'
 import { LIMITS } from '../model/limits.ts'
-import { isSameSite, type Site } from '../model/site.ts'
+import { onOwnOrigin, type Site } from '../model/site.ts'
 import { sum } from '../model/sum.ts'
 import { isInFolder } from '../model/url.ts'
 import type { CrawlPolicy } from './crawl-policy.ts'
@@ -196,11 +196,4 @@ class Repeats {
 export function urlsOfSite(hrefs: readonly (string | undefined)[], site: Site): string[] {
   const urls = hrefs.flatMap((href) => (href === undefined ? [] : withoutTracking(onOwnOrigin(href, site))))
   return [...new Set(urls)].filter((url) => isInFolder(url, site.url))
-}
-
-/** Old links to the site's `http://` or `www` address lead to its pages too. Those are asked for at the site's own. */
-function onOwnOrigin(href: string, site: Site): string {
-  if (isInFolder(href, site.url)) return href
-  const url = new URL(href)
-  return isSameSite(url, new URL(site.origin)) ? site.origin + url.pathname + url.search : href
 }

@@ -11,16 +11,17 @@ import type { Target } from '../../site/targets/target.ts'
 import type { SiteDatabase } from '../database/site-database.ts'
 import { kindsOfEvidence } from '../evidence/evidence.ts'
 import type { Join } from '../evidence/join.ts'
-import type { CrawlAccess, UnlistedUrl } from '../evidence/unlisted-urls.ts'
+import type { CrawlAccess, ReadingPlan, UnlistedUrl } from '../evidence/unlisted-urls.ts'
 import type { PageChecks } from '../project/page-checks.ts'
 import type { Project } from '../project/project.ts'
 import { Accounts } from './accounts.ts'
 import type { CheckedEntry } from './file-checker.ts'
-import { gapsOf, whyNotReadBy } from './not-checked.ts'
+import { gapsOf, unconfirmedWithClicks, whyNotReadBy } from './not-checked.ts'
 import { type AuditOptions, submittedUrls } from './options.ts'
 import { OtherDomains } from './other-domains.ts'
 import type { CheckedPages, PageResult } from './pages/check-pages.ts'
 import type { PageAccess } from './pages/fetch-pages.ts'
+import { Originals } from './pages/originals.ts'
 import { PagePicker } from './pages/page-picker.ts'
 import { trackProgress } from './progress.ts'
 import { type CheckedTree, readTree } from './read-tree.ts'
@@ -164,8 +165,10 @@ async function checkSite(
     const entry = { entry: { loc: only.href }, url: only, line: 0, column: 0, number: record.size, isDropped: false }
     picker.offer(entry, { url: only.href })
   }
+  const originals = new Originals(record, files)
   const pages = await checkAnyPages(access, picker, engine, hasSeenAll && !target.start, (page) => {
     record.addPage(page)
+    if (join) originals.add(page)
     checks?.addListed(page)
     request.onPage?.(page)
   })
@@ -175,7 +178,9 @@ async function checkSite(
   const knowsUnlisted = hasSeenAll && record.size > 0 && !(target.start && policy.namesOtherThan(target.start.url))
   const isExcluded = await exclusionOf(target, options)
   const isToBeListed = (url: string): boolean => knowsUnlisted && !isExcluded(url)
-  const named = join ? await checkKnownUrls(join, record, access, picker, engine, request, isToBeListed) : []
+  const named = join
+    ? await checkKnownUrls(join, record, access, picker, engine, request, { originals, isToBeListed })
+    : []
   const earlier = checks?.unlistedPages().filter((url) => knowsUnlisted && listed.get(url) === 0) ?? []
   const known = await withGonePages(named, earlier, access, picker, request)
   const inFolder = pages.unlisted.filter(({ url }) => !isExcluded(url))
@@ -209,6 +214,7 @@ async function checkSite(
     ],
     notChecked: [
       ...gapsOf(target, tree, policy, picker, pages.counts, join),
+      ...(join ? unconfirmedWithClicks(join, record) : []),
       ...[tree, domains, join, pages, dates, unlisted].flatMap((step) => step?.notChecked ?? []),
     ],
   }
@@ -236,21 +242,22 @@ async function checkKnownUrls(
   picker: PagePicker,
   engine: RuleEngine,
   { only, onCleared }: CheckRequest,
-  isToBeListed: (url: string) => boolean,
+  listing: Pick<ReadingPlan, 'originals' | 'isToBeListed'>,
 ): Promise<UnlistedUrl[]> {
   const { readUnlistedUrls } = await import('../evidence/unlisted-urls.ts')
-  const { judgeLinks, judgeMoves, judgeTraffic } = await import('../evidence/dead-urls.ts')
+  const { judgeCopies, judgeLinks, judgeMoves, judgeTraffic } = await import('../evidence/dead-urls.ts')
   const { expectsEveryPage } = picker
   const urls = await readUnlistedUrls(join, access, {
     sampleSize: only ? 0 : picker.wanted,
     readsClicked: !only && (engine.hears('lostUrl') || engine.hears('movedUrl')),
     hasListedPages: picker.folder !== undefined && picker.skipped.noFile === 0,
     expectsEveryPage,
-    isToBeListed,
+    ...listing,
   })
   const kept = judgeTraffic(join, record, urls, engine, access, expectsEveryPage)
   for (const url of kept) onCleared?.('url-lost-traffic', url)
   for (const url of judgeMoves(urls, engine, access.target.site)) onCleared?.('url-moved-badly', url)
+  for (const url of judgeCopies(urls, engine, access.target)) onCleared?.('page-duplicate', url)
   if (access.crawled) judgeLinks(urls, access.crawled, engine)
   return urls
 }

@@ -2,6 +2,7 @@ import { type Hint, withHints } from '../../model/hint.ts'
 import { whyNotPublic } from '../../model/host.ts'
 import { countOf, formatNumber, shorten } from '../../model/text.ts'
 import { parseUrl } from '../../model/url.ts'
+import { traitsOf } from '../../rules/all-rules.ts'
 import type { CrawlPolicy } from '../../site/crawl-policy.ts'
 import { STOPPED } from '../../site/targets/stoppable.ts'
 import type { Target } from '../../site/targets/target.ts'
@@ -9,6 +10,7 @@ import type { Join } from '../evidence/join.ts'
 import type { FileNode } from './file-node.ts'
 import type { PagePicker } from './pages/page-picker.ts'
 import type { CheckedTree } from './read-tree.ts'
+import type { AuditRecord } from './record.ts'
 import type { PageCounts } from './report.ts'
 
 const MOST_NAMED = 3
@@ -36,6 +38,23 @@ export function gapsOf(
     ...unfetchedPages(picker, pages.checked + pages.unjudged + (target.stop?.aborted ? unreached : 0), target),
     outOfSight(target, join),
   ]
+}
+
+/** Names the listed pages with the most clicks whose reply leaves open whether visitors still get them. */
+export function unconfirmedWithClicks({ clicked }: Join, record: AuditRecord): string[] {
+  const doubtful = [...clicked.values()]
+    .flatMap(({ url, clicks, number }) => {
+      const page = record.pageOf(number)
+      const why = page?.whyUnjudged ?? page?.whyUnproven
+      const isLost = record.faultsOf(number).rules.some((rule) => traitsOf(rule).isLostTraffic)
+      return why && !isLost ? { url, clicks, why } : []
+    })
+    .sort((first, second) => second.clicks - first.clicks)
+  const named = doubtful
+    .slice(0, MOST_NAMED)
+    .map(({ url, clicks, why }) => `${shorten(url)} (${countOf(clicks, 'click')}; ${why})`)
+    .join(', ')
+  return named ? [`The content of ${countOf(doubtful.length, 'listed URL')} with clicks, such as ${named}.`] : []
 }
 
 function leftByStop(pages: number): string {

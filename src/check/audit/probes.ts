@@ -55,7 +55,7 @@ export class Probes {
     if (this.forClock) await this.fetchAgain(this.forClock)
     if (this.forRewrite && this.files.filter((node) => node.isWhole && !node.isIndex).length > 1) {
       this.notChecked.push(
-        'Whether every sitemap file gives the same dates at each fetch, and comes from no Next.js rewrite. One file was tested for each.',
+        'Whether every sitemap file is served the same at each fetch. Only one file was used for each test.',
       )
     }
   }

@@ -26,7 +26,7 @@ export interface KeptEntry {
 export type Details = Readonly<Record<string, string>>
 
 /** What a listed page gave, without what is particular to its URL, so that most pages share one. */
-export interface PageOutcome extends Omit<PageResult, 'url' | 'entries' | 'verdict' | 'mainHash'> {
+export interface PageOutcome extends Omit<PageResult, 'url' | 'entries' | 'verdict' | 'mainHash' | 'contentKey'> {
   /** Stands for a `canonical` that is the page's own URL. */
   readonly isOwnCanonical: boolean
 }
@@ -114,7 +114,7 @@ export class AuditRecord {
     this.fileDetails.set(owner, details)
   }
 
-  addPage({ url, entries, verdict, canonical, mainHash: _, ...rest }: PageResult): void {
+  addPage({ url, entries, verdict, canonical, mainHash: _, contentKey: _key, ...rest }: PageResult): void {
     const isOwnCanonical = canonical === url
     // With the spread first, V8 would make a hidden class for each page.
     const key = JSON.stringify({ isOwnCanonical, canonical: isOwnCanonical ? undefined : canonical, ...rest })

@@ -5,7 +5,7 @@ import { pathOf } from '../../model/url.ts'
 import type { RuleEngine } from '../../rules/engine.ts'
 import { pageKeyOf } from '../../site/pages/urls.ts'
 import type { UnlistedVerdict } from '../../sitemap/record/rows.ts'
-import type { Reading, UnlistedUrl } from '../evidence/unlisted-urls.ts'
+import { addsNothing, type Reading, type UnlistedUrl } from '../evidence/unlisted-urls.ts'
 import { LEAST_ALIKE } from '../evidence/url-matcher.ts'
 import { Faults } from './faults.ts'
 import type { UnlistedPage } from './pages/check-pages.ts'
@@ -48,6 +48,7 @@ export async function judgeUnlisted(
   engine: RuleEngine,
 ): Promise<Unlisted> {
   const byKey = new Map<string, Page>(inFolder.map((file) => [pageKeyOf(file.url), file]))
+  for (const { url } of known.filter(addsNothing)) byKey.delete(pageKeyOf(url.href))
   for (const each of known.filter(isPageToList)) {
     const key = pageKeyOf(each.url.href)
     if (!byKey.get(key)?.known) byKey.set(key, { url: each.url.href, path: byKey.get(key)?.path, known: each })
@@ -90,11 +91,12 @@ function wasRead({ reading, isPrivate }: UnlistedUrl): boolean {
 }
 
 function isPageToList(known: UnlistedUrl): boolean {
-  if (known.sign === undefined) return false
+  if (known.sign === undefined || addsNothing(known)) return false
   return wasRead(known) ? known.reading?.kind === 'indexable' || known.reading?.kind === 'respelled' : !known.isPrivate
 }
 
-function resultOf({ url, clicks, reading, violations, whyUnread }: UnlistedUrl): UnlistedResult {
+function resultOf({ url, clicks, reading, original, violations, whyUnread }: UnlistedUrl): UnlistedResult {
+  const answer = original ? `is the same as ${original}` : (reading?.answer ?? whyUnread)
   const verdict = reading?.isDead || violations.some(({ rule }) => rule.isLostTraffic) ? 'dead' : 'other'
   return {
     url: url.href,
@@ -103,7 +105,7 @@ function resultOf({ url, clicks, reading, violations, whyUnread }: UnlistedUrl):
     faults: Faults.NONE.and({ violations }),
     details: detailsOf(violations),
     page: reading,
-    remark: violations.length > 0 ? undefined : (reading?.answer ?? whyUnread),
+    remark: violations.length > 0 ? undefined : answer,
   }
 }
 

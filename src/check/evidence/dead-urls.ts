@@ -1,9 +1,10 @@
 import { groupBy } from '../../model/groups.ts'
-import type { Site } from '../../model/site.ts'
+import { onOwnOrigin, type Site } from '../../model/site.ts'
 import { sum } from '../../model/sum.ts'
 import { pathOf } from '../../model/url.ts'
 import type { RuleEngine } from '../../rules/engine.ts'
 import { isEndpoint, pageKeyOf, withoutQuery } from '../../site/pages/urls.ts'
+import type { Target } from '../../site/targets/target.ts'
 import type { PageAccess } from '../audit/pages/fetch-pages.ts'
 import type { AuditRecord } from '../audit/record.ts'
 import type { CrawledPages } from '../database/crawl-tables.ts'
@@ -28,7 +29,7 @@ export function judgeLinks(urls: readonly UnlistedUrl[], crawled: CrawledPages, 
 /** Puts the unlisted URLs with clicks that redirect to a page before the rules. Gives those whose page is reached well. */
 export function judgeMoves(urls: readonly UnlistedUrl[], engine: RuleEngine, site: Site): string[] {
   const working = urls.filter(({ clicks, reading }) => clicks > 0 && reading && PAGE_KINDS.includes(reading.endKind))
-  const keyOf = (url: string): string => pageKeyOf(withoutQuery(url))
+  const keyOf = (url: string): string => pageKeyOf(withoutQuery(onOwnOrigin(url, site)))
   const isHome = (url: string): boolean => keyOf(url) === keyOf(site.url)
   const endOf = (url: string): string => (isHome(url) ? keyOf(url) : pageKeyOf(url))
   const byEnd = groupBy(working, ({ url, reading }) => endOf(reading?.finalUrl ?? url.href))
@@ -63,6 +64,24 @@ export function judgeMoves(urls: readonly UnlistedUrl[], engine: RuleEngine, sit
   return sound
 }
 
+/** Puts the unlisted copies with clicks before the rules. Gives the other URLs with clicks that answered. */
+export function judgeCopies(
+  urls: readonly UnlistedUrl[],
+  engine: RuleEngine,
+  { site, isPreview, folder }: Target,
+): string[] {
+  // A stand-in for the site cannot show how the site's twin hosts redirect.
+  const keyOf = (url: string): string => pageKeyOf(isPreview || folder ? onOwnOrigin(url, site) : url)
+  const clicked = urls.filter(({ clicks, reading }) => clicks > 0 && reading && reading.kind !== 'unanswered')
+  for (const { url, clicks, original, reading, violations } of clicked.sort((a, b) => b.clicks - a.clicks)) {
+    // Engines join the spellings of one URL by themselves.
+    if (!original || reading?.kind !== 'indexable' || pageKeyOf(original) === keyOf(url.href)) continue
+    const place = { file: site.url, loc: url.href }
+    violations.push(...engine.emit('unlistedCopy', { clicks, original, place: () => place }).violations)
+  }
+  return clicked.filter(({ violations }) => violations.length === 0).map(({ url }) => url.href)
+}
+
 /** A sort order or a variant of a page rightly names that page, though it shows something else. */
 function canonicalFaultOf({ url, reading, canonicalReading: target }: UnlistedUrl): string | undefined {
   if (!reading?.canonical || !target) return undefined
@@ -77,7 +96,7 @@ interface ClickedUrl {
   readonly url: string
   readonly clicks: number
   /** Absent when its page was not read. */
-  readonly reading?: Pick<Reading, 'status' | 'endKind' | 'answer' | 'finalUrl'>
+  readonly reading?: Pick<Reading, 'status' | 'endKind' | 'answer' | 'finalUrl' | 'isLocked'>
   readonly file?: string
   readonly number?: number
   readonly violations?: UnlistedUrl['violations']
@@ -106,11 +125,13 @@ export function judgeTraffic(
   function lossOf({ url, reading }: ClickedUrl): { answer: string; isBlocked?: true } | undefined {
     if (isBlocked(url)) return { answer: BLOCKED, isBlocked: true }
     if (!reading) return undefined
-    const { endKind, status, finalUrl, answer } = reading
+    const { endKind, status, finalUrl, answer, isLocked } = reading
     if (finalUrl && isBlocked(finalUrl))
       return { answer: `redirects to ${finalUrl}, which ${BLOCKED}`, isBlocked: true }
     // At the end of a redirect, a preview's noindex header is not told from a page's own.
     if (endKind === 'noindex') return finalUrl && isPreview ? undefined : { answer }
+    // A preview may be locked as a whole.
+    if (isLocked && !isPreview) return { answer }
     // A folder's host may render or redirect a URL that has no file.
     return givesNoPage(endKind) && !(status === 404 && folder && !expectsEveryPage) ? { answer } : undefined
   }
@@ -129,5 +150,7 @@ export function judgeTraffic(
     if (number === undefined) violations?.push(...verdict.violations)
     else record.addFaults(number, verdict)
   }
-  return clicked.filter(({ reading }) => reading && PAGE_KINDS.includes(reading.endKind)).map(({ url }) => url)
+  return clicked
+    .filter(({ reading }) => reading && !reading.isLocked && PAGE_KINDS.includes(reading.endKind))
+    .map(({ url }) => url)
 }

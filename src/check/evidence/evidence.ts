@@ -4,6 +4,7 @@ import type { ParsedUrl } from '../../model/url.ts'
 import type { JoinedEntryFacts } from '../../rules/audit-events.ts'
 import type { RuleEngine } from '../../rules/engine.ts'
 import type { Verdict } from '../../rules/verdict.ts'
+import type { PageFacts } from '../../site/pages/facts.ts'
 import type { EvidenceColumns } from '../../sitemap/record/rows.ts'
 import type { FileNode } from '../audit/file-node.ts'
 import type { AuditRecord } from '../audit/record.ts'
@@ -58,6 +59,8 @@ export interface Evidence {
   columnsOf(page: KnownUrl, isGone: boolean): EvidenceColumns
   /** For a URL that no sitemap lists: what shows that it is a page, as `linked from /about`. */
   signOfPage(page: KnownUrl): string | undefined
+  /** Whether a page, read with its links, is one of a trap's empty ones. Absent where there is no trap. */
+  isFiller?(page: PageFacts): boolean
   clicksOf?(page: KnownUrl): number | undefined
   /** Its own part of the JSON report, once the entries are judged. */
   summary(): Partial<AuditReport>

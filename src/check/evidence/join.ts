@@ -18,6 +18,7 @@ export class Join {
   /** By entry. */
   readonly progress: Progress[] = []
   readonly hasClicks: boolean
+  readonly isFiller: Evidence['isFiller']
   readonly notChecked: readonly string[]
   private readonly funnel: Funnel
 
@@ -28,6 +29,7 @@ export class Join {
   ) {
     const { urls } = listed
     this.hasClicks = evidence.some(({ clicksOf }) => clicksOf)
+    this.isFiller = evidence.find(({ isFiller }) => isFiller)?.isFiller
     this.notChecked = [
       ...evidence.flatMap(({ notChecked }) => notChecked),
       ...(urls.isFull ? [`Unlisted URLs past the first ${formatNumber(MOST_UNLISTED)}.`] : []),

@@ -5,12 +5,14 @@ import type { Violation } from '../../rules/verdict.ts'
 import type { FetchedPage } from '../../site/page-fetcher.ts'
 import { classify, type PageKind, whyUnproven } from '../../site/pages/classify.ts'
 import type { PageFacts } from '../../site/pages/facts.ts'
+import { contentKeyOf } from '../../site/pages/judge.ts'
 import { overviewsAmong } from '../../site/pages/overviews.ts'
 import { chainFrom, endKindOf, type RedirectChain, stopOf } from '../../site/pages/redirects.ts'
 import { isAsset } from '../../site/pages/urls.ts'
 import type { Target } from '../../site/targets/target.ts'
 import type { PageResult } from '../audit/pages/check-pages.ts'
 import { type PageAccess, pageFetcherOf } from '../audit/pages/fetch-pages.ts'
+import type { Originals } from '../audit/pages/originals.ts'
 import type { CrawledPages } from '../database/crawl-tables.ts'
 import type { Join } from './join.ts'
 import type { UnlistedMatch } from './url-matcher.ts'
@@ -21,7 +23,7 @@ export const BLOCKED = 'is blocked by robots.txt'
 const NO_PAGE: readonly PageKind[] = ['broken', 'error-page', 'home-fallback']
 
 /** What a URL gave. */
-export interface Reading extends Pick<PageResult, 'status' | 'redirects' | 'finalUrl' | 'canonical'> {
+export interface Reading extends Pick<PageResult, 'status' | 'redirects' | 'finalUrl' | 'canonical' | 'isLocked'> {
   readonly kind: PageKind
   /** Of where its redirects end. */
   readonly endKind: PageKind
@@ -31,6 +33,10 @@ export interface Reading extends Pick<PageResult, 'status' | 'redirects' | 'fina
   /** It has no known fault, yet may be no page for search, as a form that asks for a password is not. */
   readonly isDoubtful: boolean
   readonly ownHash?: string
+  /** For a page that may be the copy of another. */
+  readonly contentKey?: string
+  /** It is one of a trap's empty pages. */
+  readonly isFiller?: boolean
 }
 
 /** A URL that links, logs or Search Console know, and that no sitemap lists. */
@@ -41,6 +47,8 @@ export interface UnlistedUrl extends Pick<UnlistedMatch, 'url' | 'id' | 'isPriva
   reading?: Reading
   /** For one with clicks that names another page of the site as its canonical: what that gave. */
   canonicalReading?: Reading
+  /** The listed page whose content it repeats. */
+  original?: string
   /** For one with no `reading`. */
   readonly whyUnread: string
   readonly violations: Violation[]
@@ -48,7 +56,7 @@ export interface UnlistedUrl extends Pick<UnlistedMatch, 'url' | 'id' | 'isPriva
 
 export type CrawlAccess = PageAccess & { readonly crawled: CrawledPages | undefined }
 
-interface ReadingPlan {
+export interface ReadingPlan {
   /** How many of the URLs that may be pages to list are read, beside those with the most clicks. */
   readonly sampleSize: number
   readonly readsClicked: boolean
@@ -56,6 +64,7 @@ interface ReadingPlan {
   readonly hasListedPages: boolean
   /** The user says that a folder is the whole site. Otherwise its host may render or redirect a URL with no file. */
   readonly expectsEveryPage: boolean
+  readonly originals: Originals
   isToBeListed(url: string): boolean
 }
 
@@ -63,14 +72,21 @@ interface ReadingPlan {
 export async function readUnlistedUrls(
   join: Join,
   access: CrawlAccess,
-  { sampleSize, readsClicked, hasListedPages, expectsEveryPage, isToBeListed }: ReadingPlan,
+  { sampleSize, readsClicked, hasListedPages, expectsEveryPage, originals, isToBeListed }: ReadingPlan,
 ): Promise<UnlistedUrl[]> {
   const { target, policy, crawled, advance } = access
-  const read = (fetched: FetchedPage): Reading =>
-    readingOf(fetched, target, expectsEveryPage || (hasListedPages && crawled?.has(fetched.page.url) === true))
+  const read = (fetched: FetchedPage): Reading => {
+    const trustsAbsence = expectsEveryPage || (hasListedPages && crawled?.has(fetched.page.url) === true)
+    const reading = readingOf(fetched, target, trustsAbsence)
+    const isFiller = reading.contentKey !== undefined && join.isFiller?.(fetched.page)
+    return isFiller ? { ...reading, isFiller, answer: 'is an empty page of a crawl trap' } : reading
+  }
   const urls: UnlistedUrl[] = []
   for (const match of join.unlisted) {
     const { url, id, isPrivate } = match
+    // A twin of the site's host has a robots.txt of its own.
+    if (readsClicked && policy.needsLoading(url.origin) && target.reach(url.href) === 'direct')
+      await policy.load(url.origin)
     const page = crawled?.latest(url.href)
     urls.push({
       url,
@@ -102,7 +118,7 @@ export async function readUnlistedUrls(
     mayBePrivate: unlisted.isPrivate,
     unlisted,
   }))
-  const fetcher = pageFetcherOf(access)
+  const fetcher = pageFetcherOf(access, { links: join.isFiller !== undefined })
   for await (const [{ unlisted }, fetched] of fetcher.readAll(requests)) {
     unlisted.reading = read(fetched)
     advance({})
@@ -117,7 +133,14 @@ export async function readUnlistedUrls(
   for await (const [{ url }, fetched] of fetcher.readAll(canonicals)) {
     for (const unlisted of byCanonical.get(url) ?? []) unlisted.canonicalReading = read(fetched)
   }
+  const byContent = originals.find(urls.flatMap(({ reading }) => reading?.contentKey ?? []))
+  for (const each of urls) each.original = byContent.get(each.reading?.contentKey ?? '')
   return urls
+}
+
+/** It may be indexed, but has nothing of its own to show. */
+export function addsNothing({ reading, original }: UnlistedUrl): boolean {
+  return Boolean(original || reading?.isFiller || reading?.isLocked)
 }
 
 /**
@@ -147,7 +170,10 @@ export async function findGonePages(
   for await (const [{ page }, fetched] of pageFetcherOf(access).readAll(requests)) {
     page.reading = readingOf(fetched, target, false)
   }
-  return pages.filter(({ reading }) => reading && !['indexable', 'respelled', 'unanswered'].includes(reading.kind))
+  return pages.filter(
+    (page) =>
+      addsNothing(page) || (page.reading && !['indexable', 'respelled', 'unanswered'].includes(page.reading.kind)),
+  )
 }
 
 /** As far as the crawl followed it, with no new request. */
@@ -165,12 +191,15 @@ function readingOf({ page, chain }: FetchedPage, { isPreview, folder }: Target, 
   const kind =
     hasNoFile && !trustsAbsence ? 'unanswered' : classify(isPreview ? { ...page, hasNoindexHeader: false } : page)
   const endKind = kind === 'unanswered' ? kind : endKindOf(kind, chain)
-  const { canonical, failure } = page
+  const { url, canonical, failure, isLocked } = page
+  // The versions for two regions may be alike, and each has its place.
+  const isVersion = page.alternates.some(({ href }) => href === url)
+  const mayBeCopy = (kind === 'indexable' || kind === 'respelled') && !isVersion && !page.rendering?.doubt
   const finalUrl = chain?.finalUrl
   const isDoubtful = Boolean(page.isEmptyShell || whyUnproven(page))
   const answer =
     failure?.message ??
-    (hasNoFile && !chain ? 'has no file in the folder' : answerOf({ status, finalUrl, canonical, endKind }))
+    (hasNoFile && !chain ? 'has no file in the folder' : answerOf({ status, finalUrl, canonical, endKind, isLocked }))
   return {
     status,
     redirects: chain?.hops,
@@ -181,7 +210,9 @@ function readingOf({ page, chain }: FetchedPage, { isPreview, folder }: Target, 
     answer,
     isDead: givesNoPage(endKind),
     isDoubtful,
+    isLocked,
     ownHash: page.ownHash,
+    contentKey: mayBeCopy ? contentKeyOf(page) : undefined,
   }
 }
 
@@ -206,7 +237,9 @@ export function answerOf({
   finalUrl,
   canonical,
   endKind,
-}: Pick<Reading, 'status' | 'finalUrl' | 'canonical' | 'endKind'>): string {
+  isLocked,
+}: Pick<Reading, 'status' | 'finalUrl' | 'canonical' | 'endKind' | 'isLocked'>): string {
+  if (isLocked && endKind !== 'noindex') return 'asks for a password'
   const end = ANSWERS[endKind] ?? outcomeText({ status })
   if (finalUrl === undefined) return endKind === 'canonical' ? `has the canonical ${canonical}` : end
   const isStillRedirect = status !== undefined && status >= 300 && status < 400

@@ -1,6 +1,6 @@
 import { UrlMap } from '../../model/fingerprints.ts'
 import { LIMITS } from '../../model/limits.ts'
-import type { Site } from '../../model/site.ts'
+import { onOwnOrigin, type Site } from '../../model/site.ts'
 import { detached } from '../../model/text.ts'
 import { isInFolder, type ParsedUrl, parseUrl } from '../../model/url.ts'
 import { withoutEncoding } from '../../model/url-encoding.ts'
@@ -64,6 +64,10 @@ export class UrlMatcher {
       this.queryShapes.add(detached(queryShapeOf(url.href)))
   }
 
+  get listedParameters(): Set<string> {
+    return new Set([...this.queryShapes].flatMap((shape) => shape.split(/[?&]/)))
+  }
+
   /** Undefined for an entry with no URL. */
   ofEntry(entry: number, loc: string): KnownUrl | undefined {
     const url = parseUrl(loc)
@@ -82,10 +86,13 @@ export class UrlMatcher {
     if (known) return known
     const href = withoutTracking(url.href)
     if (href !== url.href) return this.match(parseUrl(href) as ParsedUrl, namedBy)
-    if (!isInFolder(href, this.site.url) || href.length > LIMITS.locLength) return undefined
+    // Visitors still come to the site's `http://` and `www` twins. Such a URL is never a page to list.
+    const own = namedBy === 'search-console' ? onOwnOrigin(href, this.site) : href
+    if (!isInFolder(own, this.site.url) || href.length > LIMITS.locLength) return undefined
     // Filters and searches are endless, so a query counts only if listed URLs have the same parameters.
     // The crawl reads the page, so there the look of its path does not matter.
-    const isPageLike = this.queryShapes.has(queryShapeOf(href)) && (namedBy === 'crawl' || mayBePage(href))
+    const isPageLike =
+      own === href && this.queryShapes.has(queryShapeOf(href)) && (namedBy === 'crawl' || mayBePage(href))
     if (namedBy === 'logs' && !isPageLike) return undefined
     if (++this.counts[namedBy] <= MOST_UNLISTED) return this.addUnlisted(url, isPageLike, namedBy === 'logs')
     this.isFull = true

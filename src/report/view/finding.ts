@@ -1,4 +1,5 @@
 import type { AuditFinding, AuditReport, BaselineSummary, FixedFinding } from '../../check/audit/report.ts'
+import { examplesOf } from '../../model/examples.ts'
 import { type Finding, MOST_PLACES, type Place, type PlainWords } from '../../model/finding.ts'
 import { countOf, formatNumber } from '../../model/text.ts'
 import { traitsOf } from '../../rules/all-rules.ts'
@@ -87,7 +88,8 @@ function costOf(finding: Finding & Partial<AuditFinding>): Words {
   const urls = phrase`${atStake} ${urlsAtStake === 1 ? 'is' : 'are'}`
   const fate = effect === 'dropped' ? 'dropped' : 'at risk'
   if (consequence) return consequence
-  if (countsClicks) return `These URLs had ${countOf(clicksAtStake ?? 0, 'click')}.`
+  if (countsClicks || (clicksAtStake && urlsAtStake === 0 && !hidesUrls))
+    return `These URLs had ${countOf(clicksAtStake ?? 0, 'click')}.`
   if (hidesUrls) {
     return `The URLs that cannot be read are lost, and in no count.${urlsAtStake > 0 ? ` ${urls} ${fate}.` : ''}`
   }
@@ -110,14 +112,14 @@ export function plainExtentOf({ rule, count, unit }: Finding | FixedFinding): st
   return needs === 'counts' || isAboutSite ? 'The whole site' : countOf(count, unit === 'line' ? 'place' : unit)
 }
 
-/** The first places to show, and how many that leaves out. Against a baseline, those of the new faults. */
+/** The places to show, and how many that leaves out. Against a baseline, those of the new faults. */
 export function placesOf(
   finding: Finding & Partial<AuditFinding>,
   most: number,
   mostNew?: number,
 ): { places: Place[]; more: number } {
   const { count, newPlaces, newCount = 0 } = finding
-  const places = newPlaces?.slice(0, mostNew) ?? finding.places.slice(0, most)
+  const places = newPlaces?.slice(0, mostNew) ?? examplesOf(finding.places, most, finding.severity)
   if (newPlaces) return { places, more: Math.max(0, newCount - places.length) }
   // One place may stand for many URLs, so the count is used only where places were not kept.
   return { places, more: (finding.places.length < MOST_PLACES ? finding.places.length : count) - places.length }

@@ -25,7 +25,7 @@ const MOST_KEPT_SOURCES = 5
 const OLD_DAYS = 30
 const LOST: Record<Step, string> = {
   linked: 'that no link leads to',
-  crawled: 'that Googlebot did not fetch',
+  crawled: 'that Googlebot did not fetch, or only with an error',
   indexed: 'that Google did not index, or will drop',
   clicked: 'with no click',
 }

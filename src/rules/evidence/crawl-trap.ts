@@ -11,6 +11,7 @@ export const crawlTrap = defineRule({
   unit: 'pattern',
   needs: 'evidence',
   isAboutSite: true,
+  consequence: 'Crawlers may visit the real pages less often.',
   when: 'A pattern of unlisted URLs repeats its content. Or a series of URLs has stopped giving anything new, and a made-up URL of it still links to more.',
   why: 'These URLs lead only to more of their own kind, as those of a calendar or a filter do. Crawlers spend their visits there.',
   fix: FIX,

@@ -7,6 +7,7 @@ export const linkBroken = defineRule({
   basis: 'heuristic',
   needs: 'evidence',
   isBeyondSitemap: true,
+  consequence: 'Visitors meet an error, and crawlers waste their visits.',
   when: 'A link on the site leads to a URL of the site that gives no page. A listed URL gets `page-broken` instead.',
   why: 'Visitors and crawlers follow these links, and find no page.',
   fix: 'Correct or remove the links. If a page has moved, redirect its old URL.',

@@ -11,6 +11,7 @@ export const pageOrphan = defineRule({
   severity: 'warning',
   basis: 'heuristic',
   needs: 'evidence',
+  consequence: 'These pages may be crawled less often, and rank lower.',
   when: 'A crawl found no link to a listed page, or only links with nofollow. The crawl must have read all the pages that it met, or all but a few.',
   why: WHY,
   fix: 'Link to them from related pages, or take them out of the sitemap.',

@@ -1,3 +1,4 @@
+import { countOf } from '../../model/text.ts'
 import { defineRule } from '../rule.ts'
 
 const TWIN_ENDING = /\/(?:index\.html)?$/
@@ -9,7 +10,7 @@ export const pageDuplicate = defineRule({
   basis: 'google',
   unit: 'page',
   needs: 'page',
-  when: 'Listed pages have the same title and content, and no canonical or hreflang link sets them apart. The shortest URL is not counted.',
+  when: 'Listed pages have the same title and content, and no canonical or hreflang link sets them apart. The shortest URL is not counted. Or an unlisted copy of a listed page had clicks.',
   why: 'Engines index one of several equal pages, and choose it themselves.',
   fix: 'List one of them, and name it as the canonical of the others.',
   plain: {
@@ -24,6 +25,10 @@ export const pageDuplicate = defineRule({
       // These are `loc-twin`.
       if (page.url.replace(TWIN_ENDING, '') === copy.of.replace(TWIN_ENDING, '')) return
       report(facts, { detail: `the same as ${copy.of}`, otherPage: copy.of })
+    },
+    unlistedCopy(facts) {
+      const { clicks, original } = facts
+      report(facts, { detail: `the same as ${original}; unlisted, with ${countOf(clicks, 'click')}` })
     },
   }),
 })

@@ -60,6 +60,8 @@ export interface PageFacts extends Outcome {
   readonly content?: ContentKind
   /** It has no content of its own, or answers 204. */
   readonly isEmptyShell: boolean
+  /** A password stands in place of its content, and it is no login page. */
+  readonly isLocked?: true
   /** Of the bytes that were read. */
   readonly size: number
   /** The same for pages with the same title and content, apart from the site's frame and what changes with each request. */

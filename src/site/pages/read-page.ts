@@ -139,6 +139,7 @@ export function readPage(reply: PageReply, options: PageOptions = {}): PageFacts
     content: undefined,
     ownHash: undefined,
     words: undefined,
+    isLocked: undefined,
     mainHash: undefined,
     doubt: undefined,
     blockedAsset: undefined,
@@ -160,7 +161,8 @@ export function withContent(page: PageFacts, shown: Shown, references: Reference
   const [ownHash, words] = [own && hashOf(own), own && page.links && firstWordsOf(own)]
   // A page that answers at any depth would lead a crawl on without end.
   const links = page.links && references.home && content in MISSING_PAGES ? [] : page.links
-  return { ...page, content, nonPage, isEmptyShell: content === 'empty', ownHash, words, links, doubt }
+  const isLocked = (content === 'password' && shown.hasLock) || undefined
+  return { ...page, content, nonPage, isEmptyShell: content === 'empty', isLocked, ownHash, words, links, doubt }
 }
 
 /** With `references`, only up to the page's own content. What Googlebot does not read stands as one block. */

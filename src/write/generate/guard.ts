@@ -15,7 +15,7 @@ import { locsIn, type Previous, type PreviousChild, samplesOfSameFiles } from '.
 import type { GuardOutcome } from './report.ts'
 import type { Run, Tree } from './run.ts'
 
-const NOTHING_EARLIER = 'The guard was skipped: there is no earlier sitemap to compare with.'
+const NOTHING_EARLIER = 'There is no earlier sitemap to compare with, so a sudden loss of URLs would not be noticed.'
 
 /** Compares a tree that is about to be published with its previous sitemap. */
 export async function guardTree(
@@ -62,7 +62,7 @@ export function noteSkipped({ note }: Run, skipped: readonly Tree[], isEveryTree
   if (!isEveryTree || skipped[0] === undefined) return
   const { settings, store } = skipped[0]
   const isBucket = store !== undefined && store.folder === undefined
-  const hint = { option: 'previous', value: settings.files.url, purpose: 'guard builds that start on a new machine' }
+  const hint = { option: 'previous', value: settings.files.url, purpose: 'compare with the live sitemap' }
   note(withHints(NOTHING_EARLIER, settings.previous || isBucket ? [] : [hint]))
 }
 

@@ -89,6 +89,8 @@ export async function* repair(batches: readonly Batch[], context: SourceContext)
       `A canonical that the audit did not read replaced nothing, so ${countOf(unread, 'URL stays', 'URLs stay')}. Audit again with a crawl.`,
     )
   }
+  const added = rows.filter((_, index) => decisions[index]?.action === 'add').map(({ url }) => shorten(url))
+  if (added.length > 0) context.note(`Added ${countOf(added.length, 'page')} that no sitemap listed: ${someOf(added)}.`)
   const lost = lostClicksText(rows, decisions)
   if (lost) context.note(lost)
   if (badDates > 0) context.note(`Left off ${countOf(badDates, 'date')} of the record that cannot be right.`)
@@ -121,10 +123,13 @@ function lostClicksText(rows: readonly Row[], decisions: readonly Decision[]): s
     })
     .sort((first, second) => second.isListed - first.isListed || second.clicks - first.clicks)
   if (lost.length === 0) return undefined
-  const named = lost.slice(0, MOST_NAMED).map(({ text }) => text)
-  const more = lost.length > named.length ? ` and ${formatNumber(lost.length - named.length)} more` : ''
   const advice = 'A sitemap cannot bring their visitors back: mend the pages that are meant for search.'
-  return `Left out ${countOf(lost.length, 'URL')} that had clicks: ${named.join(', ')}${more}. ${advice}`
+  return `Left out ${countOf(lost.length, 'URL')} that had clicks: ${someOf(lost.map(({ text }) => text))}. ${advice}`
+}
+
+function someOf(texts: readonly string[]): string {
+  const more = texts.length > MOST_NAMED ? ` and ${formatNumber(texts.length - MOST_NAMED)} more` : ''
+  return texts.slice(0, MOST_NAMED).join(', ') + more
 }
 
 /** An item that is no row of the record, such as a broken line, passes through with no URL. */

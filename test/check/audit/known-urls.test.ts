@@ -250,7 +250,7 @@ test('the summary leads with lost traffic and says why it fails; a cut list says
   const clicks = Object.fromEntries(times(7, (number) => [`/old/${number}`, 10]))
   const { report, rows } = await audited(origin, { searchConsole: exportOf(origin, { '/': 5, ...clicks }) })
   expect(auditSummary(report)).toMatch(
-    /^7 URLs with 70 clicks are lost to search\.\n.*\nThe audit fails on url-lost-traffic\.$/,
+    /^7 URLs with 70 clicks are lost to search\. .* only listed URLs\.\n.*\nThe audit fails on url-lost-traffic\.$/,
   )
   expect(auditText(report, colorsFor({}))).toMatch(/answers 404\n {2}and 2 more\n.*--record urls\.csv/s)
   expect([rows['/'].indexed, rows['/old/0'].indexed]).toEqual([true, undefined])

@@ -366,9 +366,14 @@ describe('rules', () => {
     ]
     const assets = times(400, (number) => hit(`/app.css?ver=${number}`))
     const report = await withLog([...all, ...wasted], tree())
-    expect(findingOf(report, 'crawl-wasted').message).toMatch(
-      /^90 of Googlebot's 95 .* to \/shop\/\*\?\* \(40, with colour=\), \/old\/\* \(20; 20 got 404\)\.$/,
-    )
+    expect(findingOf(report, 'crawl-wasted')).toMatchObject({
+      message: expect.stringMatching(/^90 of Googlebot's 95 /),
+      fix: expect.stringMatching(/add "Disallow: \/shop\/\*\?colour="\.$/),
+      places: [
+        { file: `${SITE}/shop/*?*`, detail: '40 fetches, with the parameter "colour"' },
+        { file: `${SITE}/old/*`, detail: '20 fetches; 20 got 404' },
+      ],
+    })
     expect(JSON.stringify(report)).not.toContain('-ada')
     expect(rulesOf(await withLog([...all, ...wasted, ...assets], tree()))).toEqual([])
   })

@@ -90,7 +90,7 @@ test('the limits are configurable, and a change can be accepted', async () => {
 test('with nothing to compare, the run says so and names `previous`', async () => {
   const { report } = await write({ source: ['/'] })
   expect(report.guard).toBe('skipped')
-  expect(report.notes.join()).toMatch(/guard was skipped.*previous/)
+  expect(report.notes.join()).toMatch(/no earlier sitemap.*previous/)
 })
 
 test("another tool's output counts, under any usual name, and a move may change the number of files", async () => {
@@ -264,7 +264,7 @@ describe('with the live site as --previous', () => {
 
   test.each([
     [{ '/sitemap.xml': index('gone.xml') }, /damaged.*gone.xml/],
-    [{}, /guard was skipped/],
+    [{}, /no earlier sitemap/],
   ])('with no URL to be read, the run goes ahead and says so (%#)', async (routes, note) => {
     const { report } = await write({ previous: (await serveRoutes(routes)).origin, source: ['/'] })
     expect(report).toMatchObject({ published: true, guard: 'skipped' })

@@ -131,12 +131,13 @@ function fatesIn(
   return {
     fateOf(old, key) {
       const { finding } = old
-      if (hasLeftSitemap(finding, key)) {
+      const isCleared = cleared.get(finding.rule)?.has(key)
+      if (!isCleared && hasLeftSitemap(finding, key)) {
         if (!hasSeenAll) return 'open'
         return oldFiles.has(key) ? 'file-delisted' : 'url-delisted'
       }
       const hasNewFault = comparison.hasNewFault(key, finding.severity)
-      if (wasCheckedAgain(old, key)) return hasNewFault ? 'replaced' : 'fixed'
+      if (isCleared || wasCheckedAgain(old, key)) return hasNewFault ? 'replaced' : 'fixed'
       // The file still cannot be read, and now for another reason.
       return hasNewFault && traitsOf(finding.rule).hidesUrls ? 'replaced' : 'open'
     },

@@ -8,7 +8,7 @@ import type { RuleEngine } from '../../../rules/engine.ts'
 import type { Verdict } from '../../../rules/verdict.ts'
 import { classify, type PageKind, whyUnproven } from '../../../site/pages/classify.ts'
 import type { PageFacts } from '../../../site/pages/facts.ts'
-import { doubtfulFiles, hasShellAsHome, type JudgedPage } from '../../../site/pages/judge.ts'
+import { contentKeyOf, doubtfulFiles, hasShellAsHome, type JudgedPage } from '../../../site/pages/judge.ts'
 import { endKindOf } from '../../../site/pages/redirects.ts'
 import type { PageCounts } from '../report.ts'
 import { type ComparedPages, comparePages } from './compare-pages.ts'
@@ -50,7 +50,10 @@ export interface PageResult {
   readonly noindex?: string
   /** What shows that it is a feed, a fragment or the like. */
   readonly notAPage?: string
+  readonly isLocked?: true
   readonly mainHash?: string
+  /** The same for copies of it. */
+  readonly contentKey?: string
 }
 
 /** An indexable page of a folder that no sitemap lists. */
@@ -218,7 +221,9 @@ function listedPageJudge(
       finalUrl: chain?.finalUrl,
       canonical,
       notAPage: nonPage?.detail,
+      isLocked: page.isLocked,
       mainHash: page.mainHash,
+      contentKey: contentKeyOf(page),
       noindex: kind === 'noindex' ? `by ${page.hasNoindexHeader ? 'X-Robots-Tag' : page.noindex}` : undefined,
     }
   }

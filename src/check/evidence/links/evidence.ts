@@ -99,6 +99,7 @@ export function linkEvidence(
       const from = firstLinkTo(page)
       return from ? `linked from ${from}` : 'the start of the crawl'
     },
+    ...(crawl.series.traps.length > 0 && { isFiller: (page) => crawl.series.isFiller(page) }),
     summary: () => ({ crawl: { pages: crawl.requests, isFinished } }),
   }
 }

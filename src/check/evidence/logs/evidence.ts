@@ -12,7 +12,7 @@ import type { PageAccess } from '../../audit/pages/fetch-pages.ts'
 import type { CrawlerTotals, LogSummary } from '../../audit/report.ts'
 import type { SiteDatabase } from '../../database/site-database.ts'
 import type { KeptLogs } from '../../project/evidence-logs.ts'
-import type { Evidence, EvidenceOptions, EvidenceReader } from '../evidence.ts'
+import type { Evidence, EvidenceOptions, EvidenceReader, Listed } from '../evidence.ts'
 import type { KnownUrl } from '../url-matcher.ts'
 import { CrawlerRanges, GOOGLEBOT } from './crawlers.ts'
 import { FetchRecorder, fetchesIn, type KeptTotals } from './fetches.ts'
@@ -65,7 +65,7 @@ export async function openLogs(
     const [wasKnown, oldFiles] = [named.length === 0 ? kept?.knownThen() : undefined, new Set(files)]
     const isNewer = (url: string): boolean => wasKnown !== undefined && !oldFiles.has(url) && !wasKnown(url)
     return {
-      ...evidenceOf(database, recorder, period, listed.files, target, isNewer),
+      ...evidenceOf(database, recorder, period, listed, target, isNewer),
       summary: () => ({ logs: summaryOf(given.totals, recorder, whole) }),
       notChecked: [...given.gaps, ...whyTooThin(recorder, period), ...whoIsUnverified(recorder)],
     }
@@ -121,7 +121,7 @@ function evidenceOf(
   database: SiteDatabase,
   recorder: FetchRecorder,
   period: LogPeriod,
-  files: readonly FileNode[],
+  { files, urls }: Listed,
   { site }: Target,
   isNewer: (url: string) => boolean,
 ): Omit<Evidence, 'summary' | 'notChecked'> {
@@ -138,7 +138,8 @@ function evidenceOf(
       ...(period.isEnough ? ['sitemap-not-fetched', 'url-not-crawled', 'url-not-recrawled'] : []),
     ],
     steps: {
-      crawled: (page) => latestOf(page.id) !== undefined || (period.isEnough && covers(page) ? false : undefined),
+      crawled: (page) =>
+        latestOf(page.id)?.hasOnlyFailed === false || (period.isEnough && covers(page) ? false : undefined),
     },
     judge(entry, engine) {
       if (entry.isDropped || !covers(entry)) return SOUND
@@ -148,7 +149,11 @@ function evidenceOf(
       if (!recorder.hasFetchedListed) return
       const { counts } = recorder
       const facts = { total: counts.total, wasted: counts.wasted, patterns: counts.patternsBy('wasted') }
-      engine.emit('loggedFetches', { ...facts, place: () => ({ file: site.url }) })
+      engine.emit('loggedFetches', {
+        ...facts,
+        listedParameters: urls.listedParameters,
+        place: () => ({ file: site.url }),
+      })
       for (const failed of failedDays) {
         engine.emit('failedDay', { ...failed, place: () => ({ file: site.url, loc: dayOf(failed.day * DAY_MS) }) })
       }

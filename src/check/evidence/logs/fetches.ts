@@ -264,7 +264,7 @@ interface FetchRow extends Omit<Fetch, 'errors'> {
 }
 
 /** Looks up how often Googlebot fetched a URL, and its latest fetch. Of two at one moment, the lower status counts. */
-export function fetchesIn(database: SiteDatabase): (id: number) => Fetch | undefined {
+export function fetchesIn(database: SiteDatabase): (id: number) => (Fetch & { hasOnlyFailed: boolean }) | undefined {
   const rowsOf = database.rowsById<FetchRow>(
     `SELECT url_id AS id, count, latest AS time, status, is_doubtful AS isDoubtful
      FROM fetches WHERE url_id BETWEEN ? AND ? ORDER BY url_id, latest, status DESC`,
@@ -272,14 +272,16 @@ export function fetchesIn(database: SiteDatabase): (id: number) => Fetch | undef
   return (id) => {
     let latest: FetchRow | undefined
     let [count, errors, doubtful] = [0, 0, 0]
+    let hasOnlyFailed = true
     for (const row of rowsOf(id)) {
+      hasOnlyFailed &&= row.status === 0 || row.status >= 400
       count += row.count
       if (isServerError(row.status)) errors += row.count
       doubtful = row.isDoubtful ? doubtful + row.count : 0
       // One doubtful redirect does not hide a success. A second one does, when no success follows either.
       if (doubtful !== 1 || !isServed(latest?.status)) latest = row
     }
-    return latest && { count, errors, time: latest.time, status: latest.status }
+    return latest && { count, errors, hasOnlyFailed, time: latest.time, status: latest.status }
   }
 }
 

@@ -31,6 +31,8 @@ export interface Shown {
   readonly isWhole: boolean
   /** It sets the viewport, which only a page that is opened by itself can do. */
   readonly hasViewport: boolean
+  /** A form asks for a password and for no name, so it is a lock and no login. */
+  readonly hasLock?: boolean
   /** The attributes of each `<a>` in the zone `main`. */
   readonly mainAnchors: readonly string[]
 }
@@ -73,6 +75,7 @@ const MEDIA_ATTRIBUTE = new RegExp(
 )
 const ROLE = /\brole\s*=\s*["']?(\w+)/i
 const HAS_ID = /(?:^|[\s"'])id\s*=/i
+const IS_NOT_FOR_TEXT = /\btype\s*=\s*["']?(?!text|email|tel|number)\w/i
 const IS_PASSWORD = /\btype\s*=\s*["']?password/i
 const IS_DATA = /\btype\s*=\s*["']?(?!module|\w+\/(?:x-)?(?:java|ecma)script)\w/i
 const LEADS_WITHIN_PAGE = /\bhref\s*=\s*["']?#/i
@@ -124,12 +127,20 @@ interface Container {
 
 class Scanner {
   private readonly blocks: Block[] = [{ tag: 'title', zone: 'title', text: '' }]
-  private readonly facts = { hasScript: false, isWhole: false, hasViewport: false, mainAnchors: [] as string[] }
+  private readonly facts = {
+    hasScript: false,
+    isWhole: false,
+    hasViewport: false,
+    hasLock: false,
+    mainAnchors: [] as string[],
+  }
   private readonly emptyContainers = new Map<string, number>()
   private readonly containers: Container[] = []
   /** The elements for which a search has found no end tag. */
   private readonly unclosed = new Set<string>()
   private movingScript: string | undefined
+  /** The open form has a field to type a name in. */
+  private asksForName = false
   private position = 0
   private isDone = false
   /** The block that is being read. */
@@ -171,13 +182,21 @@ class Scanner {
         this.endBlock(SKIP_LINK)
       return
     }
+    if (name === 'form') this.asksForName = false
     this.facts.isWhole ||= DOCUMENT_PARTS.has(name)
     this.facts.hasViewport ||= name === 'meta' && attributes.includes('viewport')
     if (END_TAGS.has(name) && this.passOver(name, attributes)) return
     if (MEDIA.has(name)) this.addMedium(name, attributes)
-    else if (name === 'input') this.addInline({ tag: IS_PASSWORD.test(attributes) ? 'password' : name, text: '' })
+    else if (name === 'input') this.addInput(attributes)
     else if (CONTAINERS.has(name) || name.includes('-')) this.openContainer(name, attributes)
     else this.endBlock(DOCUMENT_PARTS.has(name) ? '' : name)
+  }
+
+  private addInput(attributes: string): void {
+    const isPassword = IS_PASSWORD.test(attributes)
+    this.facts.hasLock ||= isPassword && !this.asksForName
+    this.asksForName ||= !IS_NOT_FOR_TEXT.test(attributes)
+    this.addInline({ tag: isPassword ? 'password' : 'input', text: '' })
   }
 
   private openContainer(name: string, attributes: string): void {
