@@ -224,7 +224,7 @@ test('no URL with clicks is lost in silence', async () => {
     'had 89 clicks, and is blocked by robots.txt',
     `had 88 clicks, and redirects to ${origin}/closed/new, which is blocked by robots.txt`,
   ])
-  expect(findingOf(report, 'url-lost-traffic').message).toContain(`robots.txt, as at ${origin}/closed/old.`)
+  expect(findingOf(report, 'url-lost-traffic').fix).toContain('narrow its Disallow line')
   expect(detailsOf('url-moved-badly')).toEqual([
     `had 87 clicks, and has the canonical ${origin}/kettles, which shows other content`,
     `had 86 clicks, and has the canonical ${origin}/nothing, which answers 404`,
