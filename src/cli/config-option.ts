@@ -13,7 +13,7 @@ export interface ConfigFlag {
 
 export function addConfigOptions(command: Command): Command {
   return command
-    .option('--config <file>', 'the config file (default: mapwright.config.ts, .mjs or .js)')
+    .option('--config <file>', 'the config file (default: mapwright.config.ts, .mts, .mjs, .js or .cjs)')
     .option('--no-config', "do not run the working folder's config")
 }
 

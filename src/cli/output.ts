@@ -19,8 +19,10 @@ const wording: OptionWording = (option, value) => {
   const flag = running?.options.find((each) => [each.attributeName(), `${each.attributeName()}s`].includes(option))
   if (flag === undefined) return `${libraryWording(option, value)} in the config`
   // A build script with several commands has no way to pass a flag just once.
-  const name = option === 'acceptChanges' ? 'the variable MAPWRIGHT_ACCEPT_CHANGES to 1' : flag.envVar
-  const variable = name ? `, or set ${name}` : ''
+  if (option === 'acceptChanges') {
+    return `pass ${flag.long} to mapwright itself, or set the variable MAPWRIGHT_ACCEPT_CHANGES to 1 for \`npm run build\``
+  }
+  const variable = flag.envVar ? `, or set ${flag.envVar}` : ''
   return `pass ${flag.long}${value === undefined || typeof value === 'boolean' ? '' : ` ${shellWord(String(value))}`}${variable}`
 }
 

@@ -13,7 +13,7 @@ import type { Words } from './view/phrase.ts'
 const MOST_FILES = 8
 const MOST_FUNNEL_ROWS = 5
 const MOST_PLACES = { error: 5, warning: 3, info: 1 }
-const WHERE_ALL_ARE = 'Every URL of each finding is in the files of --record urls.csv and --output report.html.'
+const WHERE_ALL_ARE = 'To see every URL of each finding, add --record urls.csv or --output report.html.'
 
 export function auditText(report: AuditReport, colors: Colors): string {
   const view = auditView(report)

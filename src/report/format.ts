@@ -32,8 +32,8 @@ export const SEVERITY_NAMES: Record<Severity, string> = { error: 'Error', warnin
 export const BASIS_TEXT: Record<Basis, string> = {
   protocol: 'the sitemap protocol',
   google: "Google's documentation",
-  'field-report': 'a field report, not confirmed',
-  heuristic: 'a rule of thumb',
+  'field-report': 'what site owners report, not official documentation',
+  heuristic: "Mapwright's own judgement",
 }
 
 export function placeText(place: Place, origin = ''): string {

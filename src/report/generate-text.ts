@@ -30,7 +30,7 @@ export function generateText(report: GenerateReport, colors: Colors, out?: strin
   }
   const outcome = report.published
     ? trees.map(whereText).join('\n')
-    : `${report.error ? '' : 'Dry run. '}Nothing was published.`
+    : `${report.error ? '' : 'Dry run. '}No sitemap was written.`
   // A clean build shows only the ledger, and where it went.
   const tables = report.published && findings.length === 0 ? [] : trees
   const blocks = [

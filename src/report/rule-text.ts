@@ -4,7 +4,7 @@ import type { Rule } from '../rules/rule.ts'
 import { BASIS_TEXT } from './format.ts'
 
 const EFFECT_TEXT: Record<Effect, string> = {
-  none: 'no URL changes its bucket',
+  none: "it changes no URL's verdict",
   'at-risk': 'the URLs are at risk',
   dropped: 'the URLs are dropped',
 }

@@ -148,6 +148,17 @@ test('the command keeps the file in the working folder, and says to commit it', 
   expect(code).toBe(0)
   expect(stderr).toContain('Commit that file')
   expect(existsSync(join(cwd, 'mapwright-dates.json'))).toBe(true)
+
+  const config = {
+    site: SITE,
+    out: join(cwd, 'dist'),
+    lastmod: 'content',
+    datesFile: join(cwd, 'mapwright-dates.json'),
+  }
+  const notes = async () => (await generate({ ...config, source: fromHtml(config.out) })).notes.join()
+  expect(await notes()).not.toContain('new date')
+  writeFiles(cwd, { 'dist/index.html': saying('Other words') })
+  expect(await notes()).toMatch(/1 page got a new date.*Commit or keep that file/)
 })
 
 test('runs that share a file keep the dates of each other', async () => {

@@ -121,7 +121,7 @@ function unfetchedPages({ wanted, offered, skipped, folder }: PagePicker, chosen
 }
 
 function outOfSight(target: Target, join: Join | undefined): string {
-  if (target.folder) return 'Redirects, headers and dates that follow the clock, which only a live site shows.'
+  if (target.folder) return 'What only a live site shows: redirects, headers, and dates that change with every request.'
   const unseen = (['crawled', 'indexed'] as const).filter((step) => !join?.hasStep(step)).join(' or ')
   const start = join ? 'What' : 'Pages that no sitemap lists, what'
   return `${start} ${target.browser ? 'a click adds' : 'scripts add'} to a page${unseen && `, and what the engines really ${unseen}`}.`

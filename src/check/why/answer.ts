@@ -45,7 +45,7 @@ function todaysAnswer(url: string, look: Look, nearest: readonly NearListing[]):
   const index = look.evidence?.indexed
     ? 'Google has indexed it.'
     : "Whether to index it is each search engine's own choice."
-  return { answer: `${listed} Its page is sound. ${index}`, fix }
+  return { answer: `${listed} Its page has no problems. ${index}`, fix }
 }
 
 function unlistedAnswer(url: string, look: Look, near: NearListing | undefined): Answer {
@@ -90,7 +90,7 @@ function unlistedAnswer(url: string, look: Look, near: NearListing | undefined):
   if (page.notChecked && near) return say('', `Did you mean ${near.loc}? If not, add it to the sitemap.`)
   if (page.notChecked) return say('', faults[0]?.fix ?? 'If the page exists, add it to the sitemap.')
   return say(
-    'Its page is sound, but crawlers can find it only through links.',
+    'Its page has no problems, but crawlers can find it only through links.',
     faults[0]?.fix ?? 'Add it to the sitemap.',
   )
 }

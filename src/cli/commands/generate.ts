@@ -32,17 +32,17 @@ export function addGenerate(program: Command): void {
     .description('write a sitemap from lists, built HTML or a config')
     .argument(
       '[input...]',
-      "a list file, a folder of built HTML, a site URL to crawl, an audit's record, an existing sitemap, or - for stdin",
+      "a list file, a folder of built HTML, a site URL to crawl, an audit's CSV, an existing sitemap, or - for stdin",
     )
     .option(
       '--out <dir>',
-      "the folder or s3://bucket/prefix that is served at the site (default: the input, if that is one folder; sitemap-HOST for a site URL or an audit's record)",
+      "the folder or s3://bucket/prefix that is served at the site (default: the input, if that is one folder; sitemap-HOST for a site URL or an audit's CSV)",
     )
     .option('--files-url <url>', 'where the output is served, if that is not the site')
     .option('--urls-per-file <n>', 'the most URLs in one file (default: 50,000)', wholeNumber)
     .option('--bytes-per-file <n>', 'the most bytes in one file, before gzip (default: 25,000,000)', wholeNumber)
-    .option('--gzip', 'gzip the children')
-    .option('--text', 'write the children as text sitemaps')
+    .option('--gzip', 'gzip the sitemap files, except the index')
+    .option('--text', 'write the sitemap files as text, except the index')
     .option('--clean-urls', "list a folder's a.html as /a (default: as the folder's own files show)")
     .option('--no-clean-urls', 'list it as /a.html')
     .addOption(renderOption())
@@ -53,11 +53,11 @@ export function addGenerate(program: Command): void {
     .addOption(
       new Option(
         '--lastmod <mode>',
-        "date undated entries by the run's time, or by when a page's content changed",
+        'for pages with no date, use the time of the build, or of the last change in their content',
       ).choices(['build', 'content']),
     )
     .option('--previous <dir|url>', 'the folder or live site that the guard compares with (default: --out)')
-    .option('--accept-changes', 'publish even if the guard objects')
+    .option('--accept-changes', 'write the sitemap even if its URLs have changed a lot')
     .option('--dry-run', 'check and report, but write nothing')
     .option('--record <file>', 'write a row for each URL read: .csv or .ndjson, or with .gz; may be repeated', repeated)
     .addOption(formatOption('text', 'json'))
@@ -129,7 +129,12 @@ async function withInputs(config: Config | undefined, inputs: readonly string[],
     )
   }
   const { groups, ...settings } = config ?? {}
-  if (groups) writeHint("note: The inputs on the command line take the place of the config's groups.")
+  const ignored = groups ? `groups (${printable(Object.keys(groups).join(', '))})` : settings.source && '`source`'
+  if (ignored) {
+    writeHint(
+      `warning: This sitemap leaves out the config's ${ignored}, because the command names a folder, file or URL. To use the config's URLs, run \`mapwright generate\` without one.`,
+    )
+  }
   const folder = inputs.length === 1 && isFolder(inputs[0] as string) ? inputs[0] : undefined
   // A config's `out` holds the sitemap of its groups, which this run must not replace unasked.
   const out = groups ? (folder ?? settings.out) : (settings.out ?? folder)

@@ -17,7 +17,7 @@ interface Flags extends TargetFlags, ListFlags {
 export function addUrls(program: Command): void {
   const command = program
     .command('urls')
-    .description('print every entry of a sitemap tree as it is written, invalid ones too')
+    .description('print every entry of a sitemap and its files as it is written, invalid ones too')
     .argument('<target>', 'a site URL, a sitemap URL, a folder, a sitemap file or a list')
     .addOption(formatOption('text', 'csv', 'ndjson'))
   addTargetOptions(addListOptions(command)).action(run)

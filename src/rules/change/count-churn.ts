@@ -10,7 +10,7 @@ export const countChurn = defineRule({
   needs: 'counts',
   when: 'Over half of the previous paths of the site, or of a group that both sides have, are gone, and at least 50, though the count holds. News groups are exempt. A warning on a move from another tool.',
   why: "A site's URLs seldom change all at once. More often a prefix, a slug field or the database is the wrong one.",
-  fix: 'Compare the old URLs with the new. If the pages have moved, redirect the old URLs.',
+  fix: 'Look for a wrong prefix, slug or database. To see the new URLs, run generate with --dry-run --record urls-read.csv. If the pages have moved, redirect the old URLs.',
   hints: [ACCEPT_CHANGES],
   plain: {
     title: 'Most addresses have been replaced by others',
@@ -28,13 +28,16 @@ export const countChurn = defineRule({
           return gone >= FEWEST_LOST && gone > from / 2 && added >= gone / 2 && !hasDropped(from, to, limits)
         })
       if (replaced.length === 0) return
-      const sentences = replaced.map(
+      // The site needs no sentence of its own where the groups explain its loss.
+      const groups = replaced.filter(({ group }) => group !== undefined)
+      const count = totalOf(replaced, ({ gone }) => gone)
+      const sentences = (sum(groups.map(({ gone }) => gone)) === count ? groups : replaced).map(
         ({ group, from, gone }) =>
           `About ${formatNumber(gone)} of the previous ${countOf(from, 'URL')}${group ? ` of group "${group}"` : ''} are gone, and others have taken their place.`,
       )
       const isMove = after.isOurs && !before.isOurs
       report(facts, {
-        count: totalOf(replaced, ({ gone }) => gone),
+        count,
         severity: isMove ? 'warning' : undefined,
         hints: isMove ? [] : undefined,
         message: sentences.join(' '),

@@ -10,7 +10,7 @@ export const countDrop = defineRule({
   isShrinkage: true,
   when: 'The site, or a group that both sides have, lost over 20% (`guard.maxDrop`) and at least 50 of its URLs, or over half and at least 10. News groups are exempt.',
   why: 'A sudden loss of URLs is more often a failed query or an unfinished build than a decision.',
-  fix: 'Check the source.',
+  fix: 'Check that the build finished, and that each folder, list or query gave all its URLs.',
   hints: [ACCEPT_CHANGES],
   plain: {
     title: 'The sitemap has suddenly lost many pages',

@@ -12,8 +12,8 @@ export const countJump = defineRule({
   basis: 'field-report',
   needs: 'counts',
   when: 'URLs more than doubled (`guard.maxGrowth`) and rose by at least 1,000; or files more than tripled and rose by at least 10, except on a move from another tool.',
-  why: 'A sudden jump is more often a wrong page size, count or filter than new content, and takes weeks to undo once crawled.',
-  fix: 'Check the page size and the source.',
+  why: 'A sudden jump is more often a wrong query, filter or file size than new content, and takes weeks to undo once crawled.',
+  fix: 'Check that the new URLs are real pages, which you meant to add.',
   hints: [ACCEPT_CHANGES],
   plain: {
     title: 'The sitemap has suddenly grown a lot',
@@ -34,6 +34,7 @@ export const countJump = defineRule({
       const files = `from ${countOf(before.files, 'file')} to ${formatNumber(after.files)}`
       report(facts, {
         count: haveUrlsJumped ? newUrls : after.urls,
+        fix: haveUrlsJumped ? undefined : 'Check how many URLs go into one file: urlsPerFile and bytesPerFile.',
         message: `The site went ${[haveUrlsJumped && urls, haveFilesJumped && files].filter(Boolean).join(', and ')}.`,
       })
     },

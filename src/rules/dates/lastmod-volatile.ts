@@ -9,7 +9,7 @@ export const lastmodVolatile = defineRule({
   unit: 'file',
   auditOnly: true,
   when: 'A second fetch of a file gives other dates for most of its entries.',
-  why: 'The dates follow the clock: a second fetch gave other values. Google uses lastmod only while it proves accurate. Files that were fetched only once may do the same.',
+  why: 'The dates change with every request: a second fetch gave other values. Google uses lastmod only while it proves accurate. Files that were fetched only once may do the same.',
   fix: 'Give each entry the time its content changed, never the time of the request, or leave lastmod out.',
   plain: {
     title: 'The dates change every time the sitemap is opened',

@@ -5,7 +5,7 @@ import { defineRule, type Occurrence } from '../rule.ts'
 
 const AMONG_FEW: Occurrence = {
   severity: 'warning',
-  message: 'These listed URLs have no file in the folder, though most have one.',
+  message: 'These listed URLs have no file in the folder, though most URLs that are listed with them have one.',
   fix: 'Restore the pages, or take them out of the sitemap. If a server makes them on request, audit the running site.',
 }
 
@@ -17,7 +17,7 @@ export const pageMissing = defineRule({
   unit: 'page',
   needs: 'page',
   repair: 'no-file',
-  when: 'In a folder, the listed URLs and the pages hardly overlap, or differ by a prefix. A warning where most listed URLs have a file and these do not.',
+  when: 'In a folder, the listed URLs and the pages hardly overlap, or differ by a prefix. A warning where most URLs of the site, or of one sitemap file, have a file and these do not.',
   why: 'Hardly any of the listed URLs leads to a file in the folder.',
   fix: 'Make the listed URLs match the files. If a server makes these pages on request, audit the running site.',
   plain: {

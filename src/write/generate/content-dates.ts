@@ -2,6 +2,7 @@ import type { Group } from '../../config/settings.ts'
 import type { Entry } from '../../model/entry.ts'
 import { UsageError } from '../../model/errors.ts'
 import { withHints } from '../../model/hint.ts'
+import { countOf } from '../../model/text.ts'
 import { isInFolder } from '../../model/url.ts'
 import { pageKeyOf } from '../../site/pages/urls.ts'
 import type { Intake } from '../pipeline/intake.ts'
@@ -24,6 +25,7 @@ export class ContentDates {
   private beforeByKey: Map<string, PageState> | undefined
   private readonly pages: Record<string, PageState> = {}
   private readonly groups = new Set<string>()
+  private newlyDated = 0
 
   constructor(
     private readonly run: Run,
@@ -72,9 +74,13 @@ export class ContentDates {
     const move = (text: string, purpose: string): void => run.note(withHints(text, [{ option: 'datesFile', purpose }]))
     const opening = `${this.file} now records this site's pages, which get dates as their content changes.`
     if (this.isPublished) move(`${this.file} is in the folder that is published. Move it out.`, 'say where it is')
-    else if (before.groups.length > 0) return
-    else if (this.isInUserFolder) move(opening, 'keep it where you can commit it')
-    else run.note(`${opening} Commit that file.`)
+    else if (before.groups.length === 0 && this.isInUserFolder) move(opening, 'keep it where you can commit it')
+    else if (before.groups.length === 0) run.note(`${opening} Commit that file, now and whenever it changes.`)
+    else if (this.newlyDated > 0) {
+      run.note(
+        `${countOf(this.newlyDated, 'page')} got a new date in ${this.file}. Commit or keep that file, or the next build gives another date.`,
+      )
+    }
   }
 
   /** A page is not new because `trailingSlash` or `cleanUrls` now spells it another way. */
@@ -87,6 +93,7 @@ export class ContentDates {
     if (known?.[0] === hash) return known
     // Nothing tells when a page changed before it was first watched, unless its source does.
     const isFirstSight = known === undefined && !this.before.groups.includes(group.name)
+    if (!isFirstSight) this.newlyDated++
     return [hash, isFirstSight ? entry.lastmod : this.run.moment]
   }
 }

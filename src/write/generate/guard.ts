@@ -1,7 +1,7 @@
 import { type Group, labelOf } from '../../config/settings.ts'
 import type { Finding } from '../../model/finding.ts'
 import { groupBy } from '../../model/groups.ts'
-import { withHints } from '../../model/hint.ts'
+import { withHints, withoutHints } from '../../model/hint.ts'
 import { sum } from '../../model/sum.ts'
 import { formatNumber } from '../../model/text.ts'
 import { UrlSampler } from '../../model/url-sample.ts'
@@ -49,6 +49,7 @@ export async function guardTree(
   }
   if (outcome === 'accepted') {
     tree.note(`The change from ${formatNumber(before.urls)} to ${formatNumber(after.urls)} URLs was accepted.`)
+    return { outcome, findings: findings.map((each) => ({ ...each, fix: withoutHints(each.fix), places: [] })) }
   }
   const [from, to] = [urlsOutsideNews(before), urlsOutsideNews(after)]
   if (findings.length === 0 && to < from * (1 - settings.guard.maxDrop)) {

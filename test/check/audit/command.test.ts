@@ -37,7 +37,7 @@ test('the text report shows the tree, each finding with its place and fix, and e
     Not checked:
       The site's robots.txt, since the folder has none.
       11 pages with no HTML file in the folder. To count a missing file as broken, pass --pages all.
-      Redirects, headers and dates that follow the clock, which only a live site shows.
+      What only a live site shows: redirects, headers, and dates that change with every request.
 
     12 URLs listed: 0 confirmed, 11 not checked, 0 at risk, 1 dropped.
     "

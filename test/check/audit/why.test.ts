@@ -53,7 +53,7 @@ test('it gives the robots.txt line that decides', async () => {
 })
 
 test.each([
-  ['/forgotten', /Its page is sound.*Add it to the sitemap/],
+  ['/forgotten', /Its page has no problems.*Add it to the sitemap/],
   ['/secret', /says noindex/],
   ['/older', /redirects to \S+\/sound, which is listed/],
   ['/private/b', /robots.txt keeps Googlebot from it.*line 2/],

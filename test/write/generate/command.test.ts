@@ -21,7 +21,8 @@ test('several inputs give numbered files and a ledger', async () => {
 test("a folder is its own output, also beside a config's groups", async () => {
   const config = "export default { out: 'public', groups: { legal: ['/terms'] } }"
   const cwd = tempFolder({ 'dist/guide/index.html': '<p>Guide</p>', 'mapwright.config.mjs': config })
-  await cli(['generate', 'dist', '--site', SITE], { cwd })
+  const { stderr } = await cli(['generate', 'dist', '--site', SITE], { cwd })
+  expect(stderr).toMatch(/^warning: .*leaves out the config's groups \(legal\).*run `mapwright generate` without/m)
   expect(publishedLocs(join(cwd, 'dist'))).toEqual([`${SITE}/guide/`])
 })
 

@@ -84,7 +84,29 @@ test('the limits are configurable, and a change can be accepted', async () => {
   vi.stubEnv('MAPWRIGHT_ACCEPT_CHANGES', '0')
   expect((await failureOf({ out, source })).report.guard).toBe('stopped')
   vi.stubEnv('MAPWRIGHT_ACCEPT_CHANGES', '1')
-  expect((await write({ out, source })).report).toMatchObject({ published: true, guard: 'accepted' })
+  const { report } = await write({ out, source })
+  expect(report).toMatchObject({ published: true, guard: 'accepted', findings: [{ rule: 'count-drop', places: [] }] })
+  expect(report.findings[0].fix).not.toMatch(/accept/)
+})
+
+test('the advice on a jump names the setting only when the files alone have grown', async () => {
+  const fixAfter = async (config) => {
+    const { out } = await write({ source: paths(20) })
+    return (await failureOf({ out, ...config })).report.findings.find(({ rule }) => rule === 'count-jump').fix
+  }
+  expect(await fixAfter({ source: paths(1100) })).toMatch(/^Check that the new URLs are real pages.*acceptChanges/)
+  expect(await fixAfter({ source: paths(20), urlsPerFile: 1 })).toMatch(/urlsPerFile.*acceptChanges/)
+})
+
+test('a group whose URLs are replaced is named once, and not again as the site', async () => {
+  const { out } = await write({ groups: { legal: ['/terms'], shop: paths(60) } })
+  const { report } = await failureOf({
+    out,
+    groups: { legal: ['/terms'], shop: paths(60).map((path) => `/new${path}`) },
+  })
+  expect(report.findings.find(({ rule }) => rule === 'count-churn').message).toBe(
+    'About 60 of the previous 60 URLs of group "shop" are gone, and others have taken their place.',
+  )
 })
 
 test('with nothing to compare, the run says so and names `previous`', async () => {

@@ -10,6 +10,8 @@ interface WithoutFile<Entry> {
   readonly entry: Entry
   /** The files that it was looked for in. */
   readonly names: readonly string[]
+  /** The sitemap file that lists it. */
+  readonly sitemap: string
 }
 
 export type Missing<Entry> = WithoutFile<Entry> & MissingPageFacts
@@ -28,6 +30,8 @@ export class FolderPages<Entry> {
   /** For each HTML file, whether a listed URL leads to it. */
   private readonly files: Map<string, boolean>
   private readonly withoutFile: WithoutFile<Entry>[] = []
+  /** For each sitemap file, how many more of its URLs have an HTML file than lack one. */
+  private readonly surplus = new Map<string, number>()
 
   constructor(
     files: readonly string[],
@@ -42,18 +46,19 @@ export class FolderPages<Entry> {
   }
 
   /** Whether the URL has an HTML file. One on another origin still counts as listing its file. */
-  mark({ href, origin }: ParsedUrl, keep: (() => Entry) | undefined): boolean {
+  mark({ href, origin }: ParsedUrl, sitemap: string, keep: (() => Entry) | undefined): boolean {
     if (this.isEmpty || !isInFolder(href, origin + this.site.basePath)) return false
     const path = href.slice(origin.length + this.site.basePath.length)
     const names = filesOfUrlPath(path, this.hasCleanUrls)
     const file = names.find((name) => this.files.has(name))
     // Most hosts do not serve `a.html` at `/a/`. The entry is meant for that file, which is therefore not unlisted.
     const meant = file ?? names[0]?.replace(/\/index\.html$/, '.html') ?? ''
+    this.surplus.set(sitemap, (this.surplus.get(sitemap) ?? 0) + (this.files.has(meant) ? 1 : -1))
     if (this.files.has(meant)) {
       this.files.set(meant, true)
       if (!file) this.withNeedlessSlash++
     } else if (keep && this.withoutFile.length < MOST_WITHOUT_FILE && mayBePage(href)) {
-      this.withoutFile.push({ url: detached(href), entry: keep(), names: names.map(detached) })
+      this.withoutFile.push({ url: detached(href), entry: keep(), names: names.map(detached), sitemap })
     }
     return file !== undefined
   }
@@ -70,8 +75,8 @@ export class FolderPages<Entry> {
 
   /**
    * The entries with no file that the folder should have had. It lacks the pages that are rendered on request, so that
-   * takes evidence: the files lie elsewhere, most entries have one, or hardly any of them leads to the folder's pages.
-   * `unlistedPages` are the unlisted files that are pages.
+   * takes evidence: the files lie elsewhere, most entries of the site or of their sitemap file have one, or hardly any
+   * of them leads to the folder's pages. `unlistedPages` are the unlisted files that are pages.
    */
   missing(unlistedPages: ReadonlySet<string>): Missing<Entry>[] {
     const misplaced = this.misplaced(unlistedPages)
@@ -81,9 +86,11 @@ export class FolderPages<Entry> {
     const hasOtherPages = unlistedPages.size >= Math.max(withFile, others.length / HARDLY)
     const hasHomeAlone = withFile <= 1 && (this.files.get('index.html') || unlistedPages.has('index.html'))
     const isMost = others.length >= HARDLY * Math.max(withFile, 1) && (hasOtherPages || hasHomeAlone)
+    const isLost = ({ sitemap }: WithoutFile<Entry>): boolean =>
+      isMost || others.length < withFile || (this.surplus.get(sitemap) ?? 0) > 0
     return [
       ...Array.from(misplaced, ([each, place]) => ({ ...each, misplaced: place })),
-      ...(isMost || others.length < withFile ? others.map((each) => ({ ...each, isAmongFew: !isMost })) : []),
+      ...others.filter(isLost).map((each) => ({ ...each, isAmongFew: !isMost })),
     ]
   }
 

@@ -114,7 +114,7 @@ export class PagePicker {
     this.hasSeenAlternates ||= offered.entry.alternates !== undefined
     const keep = (): PickedEntry => this.picked(offered, file.url)
     const mayAsk = !isDropped && this.isReachable(url)
-    const hasFile = this.folder?.mark(url, mayAsk ? keep : undefined) ?? true
+    const hasFile = this.folder?.mark(url, file.url, mayAsk ? keep : undefined) ?? true
     if (isDropped) return
     if (!mayAsk) this.skipped.elsewhere++
     else if (!hasFile && !this.expectsEveryPage && !target.browser) this.skipped.noFile++

@@ -192,6 +192,22 @@ test.each([undefined, 'all'])('a prefix that the URLs lack is named, with pages:
   ])
 })
 
+test('a lost page is found beside a larger sitemap file of pages that are made on request', async () => {
+  const children = ['pages', 'shop'].map((name) => `<sitemap><loc>${SITE}/${name}.xml</loc></sitemap>`)
+  const report = await auditFolder({
+    'sitemap.xml': `<sitemapindex xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">${children.join('')}</sitemapindex>`,
+    'pages.xml': urlset(`${SITE}/a`, `${SITE}/b`, `${SITE}/lost`),
+    'shop.xml': urlset(...Array.from({ length: 30 }, (_, id) => `${SITE}/p/${id}`)),
+    'a.html': own('A'),
+    'b.html': own('B'),
+  })
+  expect(findingOf(report, 'page-missing')).toMatchObject({
+    severity: 'warning',
+    count: 1,
+    places: [{ loc: `${SITE}/lost` }],
+  })
+})
+
 test('stubs that lead to pages rendered on request are no wrong prefix', async () => {
   const stub = (to) => page(`<meta http-equiv="refresh" content="0; url=${to}">`)
   const files = {
