@@ -5,9 +5,10 @@ const PARTS = 256
 const WORDS_PER_SLOT = 3
 const FIRST_SLOTS = 8
 // Growing costs time, and room to spare costs memory, which matters only once the parts are large.
+const MIDDLE_SLOTS = 2048
 const LARGE_SLOTS = 8192
 const MOST_FULL = { small: 0.55, large: 0.8 }
-const GROWTH = { small: 4, large: 1.25 }
+const GROWTH = { small: 4, middle: 2, large: 1.25 }
 
 const CLOSING_ROUNDS = 3
 
@@ -307,7 +308,8 @@ function slotOf(part: Int32Array, high: number, low: number): number {
 
 function grown(part: Int32Array): Int32Array {
   const slots = part.length / WORDS_PER_SLOT
-  const larger = new Int32Array(Math.ceil(slots * (slots < LARGE_SLOTS ? GROWTH.small : GROWTH.large)) * WORDS_PER_SLOT)
+  const size = slots < MIDDLE_SLOTS ? 'small' : slots < LARGE_SLOTS ? 'middle' : 'large'
+  const larger = new Int32Array(Math.ceil(slots * GROWTH[size]) * WORDS_PER_SLOT)
   for (let from = 0; from < part.length; from += WORDS_PER_SLOT) {
     const value = part[from + 2] as number
     if (value === 0) continue
@@ -319,6 +321,6 @@ function grown(part: Int32Array): Int32Array {
     larger[slot + 2] = value
   }
   // The old part would wait for a full collection. Its memory, handed to a young copy, goes with the next quick one.
-  if (slots >= LARGE_SLOTS) structuredClone(part, { transfer: [part.buffer as ArrayBuffer] })
+  if (size !== 'small') structuredClone(part, { transfer: [part.buffer as ArrayBuffer] })
   return larger
 }
