@@ -60,7 +60,7 @@ export function addTargetOptions(command: Command): Command {
     .option('--timeout <seconds>', 'how long a server may stay silent (default: 30)', aboveZero('seconds'))
     .option(
       '--rate <number>',
-      'the most requests a second (default: no limit, until the server asks to slow down)',
+      'the maximum number of requests per second (default: no limit, until the server asks to slow down)',
       aboveZero('requests'),
     )
 }

@@ -27,7 +27,7 @@ import {
 
 // Names go into file names, URLs and XML comments, where `--` is not allowed.
 export const SAFE_NAME = /^(?!.*--)[A-Za-z0-9](?:[\w-]{0,58}[A-Za-z0-9])?$/
-const INDEX_NAME = /^(?!.*--)\w[\w.-]{0,100}\.xml$/
+export const INDEX_NAME = /^(?!.*--)\w[\w.-]{0,100}\.xml$/
 const YEAR_SECONDS = 31_536_000
 const HOUR_SECONDS = 3600
 

@@ -48,3 +48,5 @@ export function contentTypeOf(name: string): string {
   if (name.endsWith('.css')) return 'text/css; charset=utf-8'
   return `${name.endsWith('.xml') ? 'application/xml' : 'text/plain'}; charset=utf-8`
 }
+
+export const TEMPORARY_REDIRECTS: ReadonlySet<number | undefined> = new Set([302, 303, 307])

@@ -1,4 +1,5 @@
 import { type AuditedFile, type AuditReport, hasReadSitemap, type VerdictCounts } from '../check/audit/report.ts'
+import type { Finding } from '../model/finding.ts'
 import { countOf, formatNumber, printable, shorten } from '../model/text.ts'
 import { SEVERITY_ORDER } from '../rules/findings.ts'
 import { type Colors, findingText } from './finding-text.ts'
@@ -13,20 +14,18 @@ import type { Words } from './view/phrase.ts'
 const MOST_FILES = 8
 const MOST_FUNNEL_ROWS = 5
 const MOST_PLACES = { error: 5, warning: 3, info: 1 }
-const WHERE_ALL_ARE = 'To see every URL of each finding, add --record urls.csv or --output report.html.'
+const WHERE_ALL_ARE = 'To see every URL of each finding, pass --output urls.csv or --output report.html.'
 
 export function auditText(report: AuditReport, colors: Colors): string {
   const view = auditView(report)
   const list = (heading: string, sentences: readonly string[]): string | false =>
     sentences.length > 0 && [heading, ...sentences.map((sentence) => colors.dim(`  ${printable(sentence)}`))].join('\n')
-  const findings = view.findings.map((finding) => ({
-    ...finding,
-    ...placesOf(finding, MOST_PLACES[finding.unit === 'pattern' ? 'error' : finding.severity]),
-  }))
+  const { findings } = view
+  const mostOf = ({ unit, severity }: Finding): number => MOST_PLACES[unit === 'pattern' ? 'error' : severity]
   const blocks = [
     treeText(view, colors),
-    ...findings.map((finding) => findingText(finding, colors, view.origin)),
-    findings.some(({ more }) => more > 0) && colors.dim(WHERE_ALL_ARE),
+    ...findings.map((finding) => findingText(finding, colors, view.origin, mostOf(finding))),
+    findings.some((finding) => placesOf(finding, mostOf(finding)).more) && colors.dim(WHERE_ALL_ARE),
     funnelText(view, colors),
     list(`Fixed since ${view.since}:`, view.fixedLines),
     list('Delisted:', view.delistedLines),

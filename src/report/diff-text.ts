@@ -1,18 +1,22 @@
 import { type Change, type DiffReport, FIELD_NAMES, type FieldTally, type MoveCounts } from '../check/diff/report.ts'
+import type { Finding } from '../model/finding.ts'
 import { countOf, formatNumber, printable, shorten } from '../model/text.ts'
 import { unreadLines } from '../site/targets/list-tree.ts'
 import { type Colors, findingText } from './finding-text.ts'
 import { numberOrDash } from './format.ts'
 import { type TreeRow, treeTable } from './tree-table.ts'
+import { placesOf } from './view/finding.ts'
 
 const SIGNS: Record<Change, string> = { added: '+', removed: '-', changed: '~' }
 
 export function diffText(report: DiffReport, colors: Colors): string {
+  const isCut = (finding: Finding): boolean => placesOf(finding).more !== undefined
   const sections = [
     sidesText(report),
     groupsText(report),
     ...(['added', 'removed', 'changed'] as const).map((change) => changeText(change, report, colors)),
     diffProblemsText(report, colors),
+    report.moves && report.findings.some(isCut) && colors.dim('To see every URL, pass --output moves.csv.'),
     diffSummary(report),
   ]
   return `${sections.filter(Boolean).join('\n\n')}\n`
@@ -32,16 +36,23 @@ export function diffProblemsText(report: DiffReport, colors: Colors): string {
     .join('\n\n')
 }
 
-export function diffSummary({ urls, unread, undecided, moves }: DiffReport): string {
+export function diffSummary(report: DiffReport): string {
+  const { urls, unread, undecided } = report
   const counts = `${formatNumber(urls.added)} added, ${formatNumber(urls.removed)} removed, ${formatNumber(urls.changed)} changed`
   const summary = `${countOf(urls.before, 'URL')} before, ${formatNumber(urls.after)} after: ${counts}`
   const end = unread.length === 0 ? '.' : `, ${formatNumber(undecided)} undecided. Incomplete: the guard did not run.`
-  return summary + end + (moves ? `\n${movesSummary(moves)}` : '')
+  return [summary + end, ...movesLines(report)].join('\n')
 }
 
-export function movesSummary({ moved, gone, faulty, unchecked }: MoveCounts): string {
-  const counts = [moved, gone, faulty, unchecked].map(formatNumber)
-  return `Of the removed URLs: ${counts[0]} moved properly, ${counts[1]} gone as meant, ${counts[2]} faulty, ${counts[3]} not checked.`
+/** A line for the removed URLs, and one for a record's unlisted pages. */
+export function movesLines({ moves, unlistedMoves: unlisted }: DiffReport): string[] {
+  const counts = ({ moved, gone, faulty, unchecked }: MoveCounts): string =>
+    `${formatNumber(moved)} moved properly, ${formatNumber(gone)} deleted on purpose, ${formatNumber(faulty)} faulty, ${formatNumber(unchecked)} not checked`
+  return [
+    moves && `Of the removed URLs: ${counts(moves)}.`,
+    unlisted &&
+      `Of the old pages outside the sitemap: ${formatNumber(unlisted.unchanged)} unchanged, ${counts(unlisted)}.`,
+  ].filter((line) => line !== undefined)
 }
 
 export function fieldSentence({ field, change, urls }: FieldTally): string {
@@ -72,13 +83,16 @@ function changeText(change: Change, { urls, examples, fields, moves }: DiffRepor
   const kinds = change === 'changed' && fields.length > 1 ? fields : []
   const more = count - examples[change].length
   return [
-    colors.bold(`${formatNumber(count)} ${change}${moved > 0 ? ', and not moved properly' : ''}`) +
-      (change === 'changed' && kinds.length === 0 ? `: ${fieldSentence(fields[0] as FieldTally)}` : ''),
+    colors.bold(
+      `${formatNumber(count)} ${change}${moved > 0 ? `, besides the ${formatNumber(moved)} that moved properly` : ''}`,
+    ) + (change === 'changed' && kinds.length === 0 ? `: ${fieldSentence(fields[0] as FieldTally)}` : ''),
     ...kinds.map(
       (kind) =>
         `  ${fieldSentence(kind)}${colors.dim(`${kind.urls > 1 ? ', such as' : ':'} ${printable(shorten(kind.example, 300))}`)}`,
     ),
     ...examples[change].map((url) => `  ${paint(SIGNS[change])} ${printable(shorten(url, 300))}`),
-    ...(more > 0 ? [colors.dim(`  ... ${formatNumber(more)} more; --list ${change} prints them all`)] : []),
+    ...(more > 0
+      ? [colors.dim(`  ... ${formatNumber(more)} more; --list ${change} prints all ${formatNumber(count)}`)]
+      : []),
   ].join('\n')
 }

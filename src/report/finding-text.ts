@@ -1,9 +1,9 @@
 import picocolors from 'picocolors'
 import type { Finding, Severity } from '../model/finding.ts'
-import { formatNumber, printable } from '../model/text.ts'
+import { printable } from '../model/text.ts'
 import { BASIS_TEXT, placeText } from './format.ts'
 import type { FindingView } from './view/finding.ts'
-import { extentOf } from './view/finding.ts'
+import { extentOf, placesOf } from './view/finding.ts'
 
 export type Colors = ReturnType<typeof picocolors.createColors>
 
@@ -15,17 +15,19 @@ export function colorsFor(stream: { isTTY?: boolean }): Colors {
 
 /** `origin` is left off the front of file URLs, to keep places short. */
 export function findingText(
-  finding: Finding & Partial<FindingView> & { more?: number },
+  finding: Finding & Partial<FindingView>,
   colors: Colors,
   origin?: string,
+  mostPlaces?: number,
 ): string {
-  const { standing, cost, more = 0 } = finding
+  const { standing, cost } = finding
+  const { places, more } = placesOf(finding, mostPlaces)
   const { bold, dim } = colors
   return [
     `${paint(finding.severity, colors)}  ${bold(finding.rule)}  ${extentOf(finding)}${standing ? `  (${standing})` : ''}`,
     `  ${printable(finding.message)}`,
-    ...finding.places.map((place) => `  ${printable(placeText(place, origin))}`),
-    ...(more > 0 ? [`  and ${formatNumber(more)} more`] : []),
+    ...places.map((place) => `  ${printable(placeText(place, origin))}`),
+    ...(more ? [`  ${more}`] : []),
     ...(cost ? [`  Effect: ${cost}`] : []),
     `  Fix: ${printable(finding.fix)}`,
     dim(`  Basis: ${BASIS_TEXT[finding.basis]}.`),

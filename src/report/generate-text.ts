@@ -3,7 +3,6 @@ import { countOf, formatNumber, printable } from '../model/text.ts'
 import type { GeneratedFile, GenerateReport } from '../write/generate/report.ts'
 import { type Colors, findingText } from './finding-text.ts'
 import { treeTable } from './tree-table.ts'
-import { placesOf } from './view/finding.ts'
 
 const MOST_FILE_ROWS = 8
 const MOST_PLACES = 3
@@ -17,9 +16,7 @@ const REASONS = new Map([
 export function generateText(report: GenerateReport, colors: Colors, out?: string): string {
   // A failed run's errors are in its error message.
   const skipping = new Set(report.invalid.map(({ rule }) => rule))
-  const findings = report.findings
-    .filter(({ severity }) => severity !== 'error')
-    .map((finding) => (skipping.has(finding.rule) ? finding : { ...finding, ...placesOf(finding, MOST_PLACES) }))
+  const findings = report.findings.filter(({ severity }) => severity !== 'error')
   const trees = (report.domains ?? [{ site: undefined, index: report.index, out }])
     .map((tree) => ({ ...tree, files: report.files.filter(({ site }) => site === tree.site) }))
     .filter(({ files }) => files.length > 0)
@@ -35,7 +32,9 @@ export function generateText(report: GenerateReport, colors: Colors, out?: strin
   const tables = report.published && findings.length === 0 ? [] : trees
   const blocks = [
     ...tables.map((tree) => (tree.site ? `${colors.bold(tree.site)}\n` : '') + filesText(tree, colors)),
-    ...findings.map((finding) => findingText(finding, colors)),
+    ...findings.map((finding) =>
+      findingText(finding, colors, undefined, skipping.has(finding.rule) ? undefined : MOST_PLACES),
+    ),
     `${ledgerText(report)}\n${outcome}`,
   ]
   return `${blocks.filter(Boolean).join('\n\n')}\n`

@@ -29,9 +29,7 @@ export function statusText(report: StatusReport, colors: Colors): string {
     statusTable(report, colors),
     funnelLines(report).map(String).map(printable).join('\n'),
     report.findings.length > 0 && 'The audit found what may explain the missing URLs:',
-    ...report.findings.map((finding) =>
-      findingText({ ...finding, ...standingAndCost(finding), places: finding.places.slice(0, 1) }, colors, origin),
-    ),
+    ...report.findings.map((finding) => findingText({ ...finding, ...standingAndCost(finding) }, colors, origin, 1)),
     [...report.notChecked, ...advice(report)].map(printable).join('\n'),
     colors.bold(verdict(report)),
   ]

@@ -25,8 +25,8 @@ const STATES = {
   'at-risk': 'at risk',
   dropped: 'dropped',
   unlisted: 'it has a page',
-  dead: 'it gives no page',
-  other: 'nothing to list',
+  dead: 'it has no indexable page',
+  other: 'it does not belong in a sitemap',
 }
 
 /** All that is known of one URL, on one screen, with the answer last. */
@@ -138,7 +138,7 @@ function historyLines({ history, firstCrawledAt, indexHistory = [] }: WhyReport)
     ...(firstCrawledAt ? [{ at: firstCrawledAt, text: 'first fetch by Googlebot in the logs' }] : []),
     ...indexHistory.map(({ at, indexed, reason }) => ({
       at,
-      text: indexed ? 'indexed by Google' : `not indexed by Google${reason ? `: ${reason}` : ''}`,
+      text: `Search Console data says ${indexed ? 'indexed' : `not indexed${reason ? `: ${reason}` : ''}`}`,
     })),
   ]
   const lines = events
@@ -151,7 +151,7 @@ function historyLines({ history, firstCrawledAt, indexHistory = [] }: WhyReport)
 
 function changeText({ change, verdict, rules }: UrlChange): string {
   const state = verdict === 'delisted' ? '' : `: ${STATES[verdict]}`
-  return `${CHANGES[change]}${state}${rules.length > 0 ? ` (${rules.join(', ')})` : ''}`
+  return `${CHANGES[change]}${state}${rules.length > 0 ? ` (${change === 'repaired' ? 'but still ' : ''}${rules.join(', ')})` : ''}`
 }
 
 function faultLines(fault: WhyFault, isExplained: boolean, report: WhyReport, colors: Colors): string[] {

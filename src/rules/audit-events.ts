@@ -114,6 +114,8 @@ export interface JoinedEntryFacts extends Subject {
   readonly time: number
   /** Another fault of the entry or its page drops it, and explains what the evidence shows. */
   readonly isDropped: boolean
+  /** Its page was read, and redirects. */
+  readonly isRedirect: boolean
   readonly funnel: Readonly<Record<'site' | 'file' | 'section', FunnelPart>>
 }
 

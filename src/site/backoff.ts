@@ -1,4 +1,4 @@
-import { isTransient, outcomeText } from '../model/delivery.ts'
+import { isTransient, outcomeText, TEMPORARY_REDIRECTS } from '../model/delivery.ts'
 import { retryAfterMs, sleep } from '../model/retry.ts'
 import { isSuccess } from '../sitemap/tree/reply.ts'
 import { Pace } from './http/pace.ts'
@@ -44,7 +44,6 @@ const RETRY_PAUSE_MS = 450
 // A control page from a cache says nothing of the server behind it, so only a long pause can show a limit there.
 const RETRY_PAUSE_BEHIND_CACHE_MS = 4000
 const CACHE_HEADERS = ['x-cache', 'x-cache-status', 'cache-status', 'cf-cache-status', 'x-vercel-cache']
-const TEMPORARY_REDIRECTS = new Set([302, 303, 307])
 const MOST_RETRIES = 6
 const MOST_CONTROLS = 3
 const BLAMES_UNTIL_USUAL = 3

@@ -65,11 +65,16 @@ export async function diff(before: string | URL, after: string | URL, options: D
   const engine = new RuleEngine({ site, isSiteNamed, rules: DIFF_RULES, settings: rules })
   const checker =
     live && new (await import('./moves.ts')).MoveChecker(live, table, engine, options.userAgent, map?.targets)
-  const moves = await checker?.check(isWhole.after ? [...table.listedOn('before', 'after')] : [])
+  const isRecordRead = checker && !targets.before.tree && isWhole.before
+  const unlisted = isRecordRead ? await (await import('./unlisted-pages.ts')).unlistedPagesOf(before, options) : []
+  const moves = await checker?.check(isWhole.after ? [...table.listedOn('before', 'after')] : [], unlisted)
   const { examples, ...counts } = await tallyChanges(table, isWhole, compared, moves, options.onChanges)
+  if (checker?.unlistedChanges.length) await options.onChanges?.(checker.unlistedChanges)
 
+  // Until the old host is asked, a move looks like a loss. The comparison is then incomplete, and says what to allow.
+  const awaitsHost = checker?.hasForeignHost && !isAccepted
   // As in `generate`, an empty past is nothing to compare with.
-  if (isWhole.before && isWhole.after && old.counts.urls > 0) {
+  if (isWhole.before && isWhole.after && old.counts.urls > 0 && !awaitsHost) {
     const meant = checker ? checker.counts.moved + checker.counts.gone : 0
     const isMeant = (href: string): boolean => ['moved', 'gone'].includes(moves?.get(href)?.verdict ?? '')
     const gone = goneByGroup(old.samples, (href) => isMeant(href) || table.isStillListed(href))
@@ -85,6 +90,7 @@ export async function diff(before: string | URL, after: string | URL, options: D
     complete: isWhole.before && isWhole.after && checker?.isComplete !== false,
     ...counts,
     ...(checker && { moves: checker.counts }),
+    ...(checker && unlisted.length > 0 && { unlistedMoves: checker.unlistedCounts }),
     files: { before: old.files, after: now.files },
     groups: groupRows(old.counts, now.counts),
     examples,

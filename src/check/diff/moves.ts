@@ -15,7 +15,7 @@ import type { PageKind } from '../../site/pages/classify.ts'
 import { type RedirectChain, stopOf } from '../../site/pages/redirects.ts'
 import { pageKeyOf } from '../../site/pages/urls.ts'
 import type { Target } from '../../site/targets/target.ts'
-import type { Move, MoveCounts } from './report.ts'
+import type { Move, MoveCounts, UnlistedCounts, UrlChange } from './report.ts'
 import type { UrlTable } from './url-table.ts'
 
 // A redirect or a not-found title stands near the top of a page.
@@ -36,13 +36,17 @@ interface Answer {
 /** Asks a live site what has become of the URLs that left its sitemap. */
 export class MoveChecker {
   readonly counts: MoveCounts = { moved: 0, gone: 0, faulty: 0, unchecked: 0 }
+  /** Of the old pages that no sitemap listed. */
+  readonly unlistedCounts: UnlistedCounts = { ...this.counts, unchanged: 0 }
+  /** Those of them that are not where they were. */
+  readonly unlistedChanges: UrlChange[] = []
+  hasForeignHost = false
   /** The new sitemap's URLs, in any encoding. */
   private readonly listed = new UrlMap()
   private readonly policy: CrawlPolicy
   private readonly fetcher: PageFetcher
   /** Why URLs are unchecked. */
   private readonly reasons = new Set<string>()
-  private hasForeignHost = false
   private uncheckedInMap = 0
 
   constructor(
@@ -60,36 +64,42 @@ export class MoveChecker {
 
   get notes(): string[] {
     const removed = this.counts.unchecked > 0 ? [countOf(this.counts.unchecked, 'removed URL')] : []
+    const unlisted = this.unlistedCounts.unchecked > 0 ? [countOf(this.unlistedCounts.unchecked, 'unlisted page')] : []
     const mapped = this.uncheckedInMap > 0 ? [`${countOf(this.uncheckedInMap, 'other URL')} of the map`] : []
     if (this.isComplete) return []
-    const note = `${[...removed, ...mapped].join(' and ')} could not be checked (${[...this.reasons].join('; ')}).`
+    const note = `${[...removed, ...unlisted, ...mapped].join(' and ')} could not be checked (${[...this.reasons].join('; ')}).`
     const hints = this.hasForeignHost ? [{ option: 'allowHosts', purpose: 'ask the old host' }] : []
     return [withHints(note, hints)]
   }
 
   get isComplete(): boolean {
-    return this.counts.unchecked + this.uncheckedInMap === 0
+    return this.counts.unchecked + this.unlistedCounts.unchecked + this.uncheckedInMap === 0
   }
 
   /** Gives each removed URL's move. All are asked first, since one is judged by how many others end on its page. */
-  async check(removed: readonly string[]): Promise<Map<string, Move>> {
-    const isRemoved = new Set(removed)
-    const answers = await this.ask([...removed, ...[...this.targets.keys()].filter((url) => !isRemoved.has(url))])
+  async check(removed: readonly string[], unlisted: readonly string[]): Promise<Map<string, Move>> {
+    const old = new Set([...removed, ...unlisted])
+    const answers = await this.ask([...new Set([...old, ...this.targets.keys()])])
     const arrivals = new Map<string | undefined, number>()
-    for (const url of removed) {
+    for (const url of old) {
       const page = otherPageOf(url, answers.get(url))
       if (page) arrivals.set(page, (arrivals.get(page) ?? 0) + 1)
     }
-    const moves = new Map<string, Move>()
-    for (const url of removed) {
+    const moveOf = (url: string, wasListed: boolean): Move => {
       const answer = answers.get(url)
-      const move = answer ? this.judge(url, answer, arrivals.get(otherPageOf(url, answer)) ?? 0) : UNCHECKED
-      this.counts[move.verdict]++
-      moves.set(url, move)
+      return answer ? this.judge(url, answer, arrivals.get(otherPageOf(url, answer)) ?? 0, wasListed) : UNCHECKED
+    }
+    const moves = new Map(removed.map((url) => [url, moveOf(url, true)]))
+    for (const { verdict } of moves.values()) this.counts[verdict]++
+    for (const url of unlisted.filter((each) => !moves.has(each))) {
+      const move = moveOf(url, false)
+      const isUnchanged = move.verdict === 'moved' && move.hops === 0
+      this.unlistedCounts[isUnchanged ? 'unchanged' : move.verdict]++
+      if (!isUnchanged) this.unlistedChanges.push({ change: 'unlisted', url, move })
     }
     // The map may hold URLs that no sitemap listed, or that the new one still does. Only their target is judged.
     for (const [url, planned] of this.targets) {
-      if (isRemoved.has(url)) continue
+      if (old.has(url)) continue
       const answer = answers.get(url)
       if (!answer || answer.last?.kind === 'unanswered') this.uncheckedInMap++
       else if (!isSamePage(answer.chain?.finalUrl ?? url, planned) || isDead(answer)) {
@@ -127,7 +137,7 @@ export class MoveChecker {
     return this.policy.allowsFetching(url) ? undefined : 'robots.txt disallows them, or fails'
   }
 
-  private judge(url: string, answer: Answer, arrivals: number): Move {
+  private judge(url: string, answer: Answer, arrivals: number, wasListed: boolean): Move {
     const { status, chain, last } = answer
     const { hops = [], finalUrl = url } = chain ?? {}
     const facts = { status, hops: hops.length, finalUrl: chain?.finalUrl, finalStatus: last?.status }
@@ -135,7 +145,7 @@ export class MoveChecker {
     const planned = this.targets.get(url)
     if (last?.status === 410 && planned === undefined) return { verdict: 'gone', rules: [], ...facts }
     const isWrong = planned !== undefined && !isSamePage(finalUrl, planned)
-    const reached = isDead(answer) ? 'dead' : isWrong ? 'wrong' : this.endOf(url, finalUrl)
+    const reached = isDead(answer) ? 'dead' : isWrong ? 'wrong' : this.endOf(url, finalUrl, wasListed)
     // A new site often goes live with the noindex of its preview.
     const end = reached === 'listed' && last?.kind === 'noindex' ? 'dead' : reached
     const rules = this.emit(url, answer, { hops, end, planned, arrivals })
@@ -155,7 +165,7 @@ export class MoveChecker {
     return violations.map(({ rule }) => rule.id)
   }
 
-  private endOf(url: string, finalUrl: string): MoveFacts['end'] {
+  private endOf(url: string, finalUrl: string, wasListed: boolean): MoveFacts['end'] {
     const { site } = this.target
     const folder = new URL(url).pathname.slice(site.basePath.length).split('/')[0] as string
     const homes = ['/', site.basePath, ...(hreflangProblem(folder) ? [] : [`${site.basePath}${folder}/`])]
@@ -164,7 +174,8 @@ export class MoveChecker {
       return search === '' && homes.includes(pathname.replace(HOME_FILE, '').replace(/\/?$/, '/'))
     }
     if (isHome(finalUrl) && !isHome(url)) return 'home'
-    return this.listed.get(withoutEncoding(finalUrl)) ? 'listed' : 'unlisted'
+    // A page that the old sitemap lacked need not be in the new one.
+    return !wasListed || this.listed.get(withoutEncoding(finalUrl)) ? 'listed' : 'unlisted'
   }
 
   private addReason(reason: string): void {

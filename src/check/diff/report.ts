@@ -40,6 +40,8 @@ export const FIELD_NAMES: Record<Field, string> = {
 
 export type MoveCounts = Record<Move['verdict'], number>
 
+export type UnlistedCounts = MoveCounts & { unchanged: number }
+
 /** What `diff()` returns, and `mapwright diff --format json` prints. */
 export interface DiffReport {
   version: 1
@@ -51,6 +53,8 @@ export interface DiffReport {
   urls: { before: number; after: number; added: number; removed: number; changed: number }
   /** With `redirects`: the removed URLs, by what has become of them. */
   moves?: MoveCounts
+  /** With `redirects`, when `before` is an audit's record: the same for its pages that no sitemap listed. */
+  unlistedMoves?: UnlistedCounts
   /** URLs on one side only that are not counted as added or removed, because the other side was not read whole. */
   undecided: number
   /** How many of the changed URLs differ in each part. */
@@ -80,9 +84,10 @@ export function exitCodeOf({ findings, unread, accepted, complete }: DiffReport)
 
 /** One URL that was added, removed or changed. */
 export interface UrlChange {
-  readonly change: Change
+  /** `unlisted`: one of `unlistedMoves` that is not unchanged. */
+  readonly change: Change | 'unlisted'
   readonly url: string
-  /** With `redirects`, for a removed URL. */
+  /** With `redirects`, for a removed or unlisted URL. */
   readonly move?: Move
 }
 
@@ -132,7 +137,7 @@ export async function tallyChanges(
 
   let row = 0
   for (const urls of table.urls.batches()) {
-    const changes: UrlChange[] = []
+    const changes: (UrlChange & { change: Change })[] = []
     for (const url of urls) {
       const change = changeAt(row++, url)
       if (change === undefined) continue

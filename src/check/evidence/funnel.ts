@@ -36,7 +36,7 @@ export class Funnel {
   private readonly tests: { step: Step; reaches(page: KnownUrl): boolean | undefined }[]
 
   constructor(
-    evidence: readonly Evidence[],
+    private readonly evidence: readonly Evidence[],
     private readonly basePath: string,
   ) {
     const steps: Evidence['steps'] = Object.assign({}, ...evidence.map(({ steps }) => steps))
@@ -46,8 +46,11 @@ export class Funnel {
   /** `page` is undefined for an entry with no URL, which reaches nothing. */
   add(node: FileNode, page: KnownUrl | undefined, isDropped: boolean): Progress {
     const tallies = [this.site, this.ofFile(node), page ? this.ofSection(page.url) : new Tally()]
-    const answers = this.tests.map(({ step, reaches }) => {
-      const isReached = page ? reaches(page) : false
+    const said = this.tests.map(({ reaches }) => (page ? reaches(page) : false))
+    const answers = this.tests.map(({ step }, index) => {
+      // Logs cover some weeks. What Google shows in search, it has crawled at some time.
+      const isBeforeLogs = step === 'crawled' && said.includes(true, index + 1) && !said[index] && !this.isInLogs(page)
+      const isReached = isBeforeLogs || said[index]
       // Google's word may be older than the fault that drops the page.
       return isReached && isDropped && (step === 'indexed' || step === 'clicked') ? false : isReached
     })
@@ -55,7 +58,7 @@ export class Funnel {
     const reached: Step[] = []
     const missed: Step[] = []
     for (const [index, { step }] of this.tests.entries()) {
-      // What Google has indexed, it has crawled. It may have found a page without a link, though.
+      // What was clicked is indexed. Google may have found a page without a link, though.
       const isReached = answers[index] ?? ((step !== 'linked' && answers.includes(true, index)) || undefined)
       // An orphan that was crawled all the same is not lost. Most pages of any site get no click.
       if (step !== 'clicked' && isReached !== undefined) lostAt = isReached ? undefined : (lostAt ?? step)
@@ -103,6 +106,10 @@ export class Funnel {
     const loss = this.largestLoss()
     const despite = counts((step) => reached[step] - nested[step])
     return { unknown: counts((step) => unknown[step]), despite, sections, ...(loss && { loss }) }
+  }
+
+  private isInLogs(page: KnownUrl | undefined): boolean {
+    return page !== undefined && this.evidence.some(({ columnsOf }) => columnsOf(page).crawls)
   }
 
   private largestLoss(): Loss | undefined {

@@ -59,6 +59,7 @@ export class Join {
         number,
         time: parseW3cDate(lastmod),
         isDropped: record.faultsOf(number).effect === 'dropped',
+        isRedirect: record.pageOf(number)?.finalUrl !== undefined,
         funnel: { site: funnel.site, file: funnel.ofFile(file), section: funnel.ofSection(page.url) },
         place: () => ({ file: file.url, line: line || undefined, loc }),
       }

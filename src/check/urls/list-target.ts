@@ -89,7 +89,7 @@ async function readList(
   }
   if (leftOut.size > 0) {
     const reasons = [...leftOut].map(([reason, count]) => `${reason} ${formatNumber(count)}`).join(', ')
-    notes.push(`Left out ${countOf(sum([...leftOut.values()]), 'row')} that no sitemap would list: ${reasons}.`)
+    notes.push(`Not counted: ${countOf(sum([...leftOut.values()]), 'row')} of URLs outside the sitemap (${reasons}).`)
   }
   return { files: 1, unread: problem ? [{ file: name, problem, isTransient: false }] : [], notes }
 }

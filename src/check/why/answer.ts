@@ -75,7 +75,7 @@ function unlistedAnswer(url: string, look: Look, near: NearListing | undefined):
   if (elsewhere !== undefined) {
     const isListed = look.isListed(elsewhere)
     const leads = `${page.finalUrl ? 'It redirects to' : 'Its canonical is'} ${elsewhere}, which is ${isListed ? '' : 'not '}listed.`
-    return say(leads, `That is the URL for search. Ask about it${isListed ? '' : ', and list it'}.`)
+    return say(leads, `Run \`why\` on that URL${isListed ? '' : ', and list it'}.`)
   }
   if (page.notAPage) return say(`Rightly so: it is no page for search (${page.notAPage}).`, undefined)
   if (page.noindex) return say('Its page says noindex.', 'If it belongs in search, remove the noindex, and list it.')

@@ -38,6 +38,7 @@ export function addGenerate(program: Command): void {
       '--out <dir>',
       "the folder or s3://bucket/prefix that is served at the site (default: the input, if that is one folder; sitemap-HOST for a site URL or an audit's CSV)",
     )
+    .option('--index <name>', "the main file's name (default: sitemap.xml; for a repair in sitemap-HOST, the old name)")
     .option('--files-url <url>', 'where the output is served, if that is not the site')
     .option('--urls-per-file <n>', 'the most URLs in one file (default: 50,000)', wholeNumber)
     .option('--bytes-per-file <n>', 'the most bytes in one file, before gzip (default: 25,000,000)', wholeNumber)
@@ -153,7 +154,10 @@ async function withDefaults(options: GenerateOptions, inputs: readonly string[])
     writeHint(`note: The site is ${printable(recorded ?? '')}, by the record. To name another, pass --site.`)
   const site = options.site ?? recorded
   const { defaultOut } = await import('../../write/generate/options.ts')
-  return { ...options, site, out: options.out ?? defaultOut(parseSite(site), options.index) }
+  const { knownIndex } = await import('../../write/generate/known-index.ts')
+  const mayRename = recorded && options.out === undefined && options.index === undefined
+  const index = mayRename ? await knownIndex(parseSite(site), inputs, options) : options.index
+  return { ...options, site, index, out: options.out ?? defaultOut(parseSite(site)) }
 }
 
 async function print(report: GenerateReport, format: Flags['format'], out?: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { type DiffReport, exitCodeOf } from '../../check/diff/report.ts'
 import { countOf, formatNumber } from '../../model/text.ts'
-import { fieldSentence, movesSummary } from '../diff-text.ts'
+import { fieldSentence, movesLines } from '../diff-text.ts'
 import { numberOrDash, verdictOf } from '../format.ts'
 import { type Block, code, findingBlock, fitted, folded, list, sentence, table } from './syntax.ts'
 
@@ -19,7 +19,7 @@ export function diffMarkdown(report: DiffReport): string {
         report.fields.map((kind) => `${fieldSentence(kind)}${kind.urls > 1 ? ', such as' : ':'} ${code(kind.example)}`),
         report.fields.length,
       ),
-    report.moves !== undefined && movesSummary(report.moves),
+    ...movesLines(report),
     table(
       ['', 'Before', 'After', 'Difference'],
       [
@@ -35,7 +35,7 @@ export function diffMarkdown(report: DiffReport): string {
     ...(['added', 'removed', 'changed'] as const).map((change) => {
       const count = urls[change] - (change === 'removed' ? (report.moves?.moved ?? 0) : 0)
       const examples = list(report.examples[change].map(code), mostListed, count)
-      const title = `${CHANGE_NAMES[change]}: ${countOf(count, 'URL')}`
+      const title = `${CHANGE_NAMES[change]}: ${countOf(count, 'URL')}${count < urls[change] ? ', besides those that moved properly' : ''}`
       return count > 0 && folded(title, examples)
     }),
   ])

@@ -65,7 +65,7 @@ export function findingBlock(finding: Finding & Partial<FindingView>, origin: st
   const { places, more } = placesOf(finding, mostPlaces, mostPlaces * 4)
   const heading = `### ${SEVERITY_NAMES[severity]}: ${code(rule)}, ${extentOf(finding)}`
   const items = places.map((place) => placeItem(place, origin))
-  if (items.length > 0 && more > 0) items.push(`- and ${formatNumber(more)} more`)
+  if (items.length > 0 && more) items.push(`- ${more}`)
   const blocks = [
     standing ? `${heading} (${standing})` : heading,
     `**${sentence(traitsOf(rule).plain.title)}.** ${sentence(message)}${cost ? ` **${cost}**` : ''}`,

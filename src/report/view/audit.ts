@@ -88,7 +88,8 @@ export function auditView(report: AuditReport): AuditView {
 function fixedLines({ baseline }: AuditReport): string[] {
   return (baseline?.fixed ?? []).map(({ rule, count, unit, places }) => {
     const example = places[0] && shorten(String(places[0].loc ?? places[0].file))
-    return `${rule}: ${countOf(count, unit)}${example ? `, ${count > 1 ? 'such as ' : ''}${example}` : ''}`
+    const how = traitsOf(rule).needs === 'unlisted-pages' ? ' now listed, moved or no longer indexable' : ''
+    return `${rule}: ${countOf(count, unit)}${how}${example ? `, ${count > 1 ? 'such as ' : ''}${example}` : ''}`
   })
 }
 

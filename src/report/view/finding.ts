@@ -1,6 +1,6 @@
 import type { AuditFinding, AuditReport, BaselineSummary, FixedFinding } from '../../check/audit/report.ts'
 import { examplesOf } from '../../model/examples.ts'
-import { type Finding, MOST_PLACES, type Place, type PlainWords } from '../../model/finding.ts'
+import { countsUrls, type Finding, MOST_PLACES, type Place, type PlainWords } from '../../model/finding.ts'
 import { countOf, formatNumber } from '../../model/text.ts'
 import { traitsOf } from '../../rules/all-rules.ts'
 import { counted, joined, phrase, type Words } from './phrase.ts'
@@ -112,15 +112,22 @@ export function plainExtentOf({ rule, count, unit }: Finding | FixedFinding): st
   return needs === 'counts' || isAboutSite ? 'The whole site' : countOf(count, unit === 'line' ? 'place' : unit)
 }
 
-/** The places to show, and how many that leaves out. Against a baseline, those of the new faults. */
+/** The places to show, and a line for those left out. Against a baseline, the places of the new faults. */
 export function placesOf(
   finding: Finding & Partial<AuditFinding>,
-  most: number,
+  most = Number.POSITIVE_INFINITY,
   mostNew?: number,
-): { places: Place[]; more: number } {
+): { places: Place[]; more: string | undefined } {
   const { count, newPlaces, newCount = 0 } = finding
-  const places = newPlaces?.slice(0, mostNew) ?? examplesOf(finding.places, most, finding.severity)
-  if (newPlaces) return { places, more: Math.max(0, newCount - places.length) }
+  const shown = newPlaces?.slice(0, mostNew) ?? examplesOf(finding.places, most, finding.severity)
   // One place may stand for many URLs, so the count is used only where places were not kept.
-  return { places, more: (finding.places.length < MOST_PLACES ? finding.places.length : count) - places.length }
+  const all = finding.places.length < MOST_PLACES ? finding.places.length : count
+  const older = newPlaces ? Math.max(0, all - newCount) : 0
+  const hidden = (newPlaces ? Math.max(newCount, shown.length) : all) - shown.length
+  const rest = [hidden > 0 && `${formatNumber(hidden)} more`, older > 0 && `${formatNumber(older)} known from before`]
+  // With no line to look at, a file's name before a URL only looks like the faulty URL.
+  const places = shown.map((place) =>
+    countsUrls(finding) && place.loc && place.line === undefined ? { file: place.loc, detail: place.detail } : place,
+  )
+  return { places, more: rest.some(Boolean) ? `and ${rest.filter(Boolean).join(', and ')}` : undefined }
 }

@@ -157,7 +157,7 @@ function logLines(
   const elsewhere = otherHosts > 0 ? ` Left out: ${countOf(otherHosts, 'fetch', 'fetches')} on other hosts.` : ''
   const totals = crawlers.map(
     ({ name, fetches, impostors }) =>
-      `${name} ${formatNumber(fetches)}${impostors > 0 ? ` (and ${formatNumber(impostors)} by impostors)` : ''}`,
+      `${name} ${formatNumber(fetches)}${impostors > 0 ? ` (and ${formatNumber(impostors)} by fakes)` : ''}`,
   )
   const failing = perDay.filter(({ fetches, errors = 0 }) => errors >= FAILING_DAY * (fetches.Googlebot ?? 1))
   const [first, last] = [failing[0]?.day, failing.at(-1)?.day]

@@ -22,7 +22,8 @@ export const pageOrphan = defineRule({
   },
   create: ({ report }) => ({
     unlinked({ entry, unreadPages, nofollowFrom }) {
-      if (entry.isDropped) return
+      // Links should lead to a redirect's target, so it is right that none lead to it.
+      if (entry.isDropped || entry.isRedirect) return
       const doubt = `The crawl could not read ${countOf(unreadPages, 'page')}, which may link to some of them.`
       const why = nofollowFrom ? ONLY_NOFOLLOW : WHY
       report(entry, {

@@ -1,9 +1,9 @@
+import { TEMPORARY_REDIRECTS } from '../../model/delivery.ts'
 import { countOf } from '../../model/text.ts'
 import type { AuditEvents } from '../audit-events.ts'
 import { MANY_ARRIVALS } from '../moves/moved-to-one.ts'
 import { defineRule } from '../rule.ts'
 
-const TEMPORARY = [302, 303, 307]
 const MOST_HOPS = 3
 /** One or two, such as `/home`, may be old names of the home page. */
 const LEAST_SENT_HOME = 3
@@ -42,7 +42,7 @@ export const urlMovedBadly = defineRule({
 function faultOf({ hops, finalUrl, endsAtHome, arrivals }: AuditEvents['movedUrl']): string | undefined {
   if (arrivals >= (endsAtHome ? LEAST_SENT_HOME : MANY_ARRIVALS))
     return `is one of ${countOf(arrivals, 'page')} that redirect to ${endsAtHome ? 'the home page' : finalUrl}`
-  const temporary = hops.find(({ status }) => TEMPORARY.includes(status))
+  const temporary = hops.find(({ status }) => TEMPORARY_REDIRECTS.has(status))
   if (temporary) return `reaches ${finalUrl} by a temporary ${temporary.status}`
   return hops.length > MOST_HOPS ? `takes ${hops.length} redirects to reach ${finalUrl}` : undefined
 }

@@ -16,7 +16,7 @@ export const urlNotCrawled = defineRule({
   severity: 'info',
   basis: 'heuristic',
   needs: 'evidence',
-  consequence: 'A page that Google has never fetched cannot be indexed.',
+  consequence: 'Google sees a new page, or a change, only when it fetches the page.',
   caveat: 'Google did not visit',
   when: 'Logs of a week or more have no fetch of a listed URL by Googlebot. A warning where its file or section is crawled at under a fifth of the rate of the rest.',
   why: 'Googlebot did not fetch these URLs in the time that the logs cover. It visits many pages only every few weeks.',

@@ -9,8 +9,8 @@ export const indexLastmodMissing = defineRule({
   basis: 'heuristic',
   unit: 'file',
   when: 'Children of an index have no `lastmod`. Only info for an index of fewer than ten children.',
-  why: 'Without a date on each child, a crawler cannot tell which files to fetch again.',
-  fix: 'Give each child the time its file last changed.',
+  why: 'Without a date for each sitemap in the index, a crawler cannot tell which files to fetch again.',
+  fix: 'In the index, give each sitemap the time when it last changed.',
   plain: {
     title: 'The main sitemap does not say when its files changed',
     harm: 'Search engines cannot tell which files to read again, so they may notice new pages later.',

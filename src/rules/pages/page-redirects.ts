@@ -1,5 +1,8 @@
+import { TEMPORARY_REDIRECTS } from '../../model/delivery.ts'
 import { defineRule } from '../rule.ts'
 import { deadEndOf, hopsText } from './redirect-chains.ts'
+
+const TEMPORARY_FIX = 'Remove a temporary redirect, or make it a 301 and list the final URL.'
 
 export const pageRedirects = defineRule({
   id: 'page-redirects',
@@ -18,7 +21,9 @@ export const pageRedirects = defineRule({
   },
   create: ({ report }) => ({
     page(facts) {
-      if (facts.chain && !deadEndOf(facts)) report(facts, { detail: hopsText(facts.chain) })
+      if (!facts.chain || deadEndOf(facts)) return
+      const isTemporary = facts.chain.hops.some(({ status }) => TEMPORARY_REDIRECTS.has(status))
+      report(facts, { detail: hopsText(facts.chain), fix: isTemporary ? TEMPORARY_FIX : undefined })
     },
   }),
 })

@@ -14,7 +14,7 @@ export const pageUnlisted = defineRule({
   needs: 'unlisted-pages',
   consequence: 'Crawlers can find these pages only through links.',
   when: 'A folder, a crawl, logs or Search Console show an indexable page that no sitemap lists. Pagination, tags and archives are only info.',
-  why: 'These pages may be indexed, but no sitemap lists them.',
+  why: 'These pages can be indexed, but no sitemap lists them.',
   fix: 'List them, or mark them noindex if they are not meant to be found.',
   plain: {
     title: 'Pages missing from the sitemap',
@@ -41,9 +41,7 @@ export const pageUnlisted = defineRule({
             alike.map((url) => sectionOf(pathOf(url), site.basePath)),
             site.basePath,
           )
-          const what = isMinor
-            ? 'pages of pagination, tags or archives, which many sites leave out'
-            : 'pages, which may be indexed'
+          const what = isMinor ? 'pages of pagination, tags or archives, which many sites leave out' : 'indexable pages'
           messages.set(isMinor, `No sitemap lists these ${what}: ${where}.`)
         }
         report(facts, { message: messages.get(isMinor), detail: facts.detail, severity: isMinor ? 'info' : undefined })

@@ -54,11 +54,13 @@ export function splitOptions(options: GenerateOptions): [Config, RunOptions] {
 }
 
 /** A folder named after the site, for a run that names none. It must be new, empty, or from an earlier such run. */
-export function defaultOut(site: Site, index = 'sitemap.xml'): string {
+export function defaultOut(site: Site): string {
   const out = `sitemap-${hostInNames(site)}`
-  const path = join(out, index)
-  const isOwn = isFile(path) && findFileMark(readFileSync(path, 'latin1')) !== undefined
-  if (isOwn || (!isFile(out) && !unlessAbsent(() => readdirSync(out))?.length)) return out
+  const paths = isFile(out) ? [out] : (unlessAbsent(() => readdirSync(out)) ?? []).map((name) => join(out, name))
+  // The earlier run may have given its index another name.
+  const isOwn = (path: string): boolean =>
+    path.endsWith('.xml') && isFile(path) && findFileMark(readFileSync(path, 'latin1')) !== undefined
+  if (paths.length === 0 || paths.some(isOwn)) return out
   throw new UsageError(`The sitemap would go into ${out}, which exists and was not written by Mapwright.`, {
     hints: [{ option: 'out', purpose: 'name the folder' }],
   })

@@ -120,14 +120,20 @@ export function isSitemapName(path: string): boolean {
 
 /** The first rows of an audit's record. Empty for any other file. */
 export async function firstAuditRows(path: string, context: ListContext): Promise<RecordItem['auditRow'][]> {
-  if (isSitemapName(path) || !statSync(path, { throwIfNoEntry: false })?.isFile()) return []
+  for await (const rows of auditRows(path, context)) return rows
+  return []
+}
+
+/** The rows of an audit's record, in batches. Of any other file, only the start is read. */
+export async function* auditRows(path: string, context: ListContext): AsyncGenerator<RecordItem['auditRow'][]> {
+  if (isSitemapName(path) || !statSync(path, { throwIfNoEntry: false })?.isFile()) return
   async function* start(list: List): AsyncGenerator<Batch> {
     const format = formatOf(list)
     if (format !== 'sitemap') yield* await itemsOf({ ...list, givesAuditRows: true, note() {} }, format)
   }
   for await (const { items } of withList({ name: path, options: { encoding: context.encoding } }, context, start)) {
-    if (items.length > 0)
-      return items.map((item) => (item as Partial<RecordItem> | null)?.auditRow).filter((row) => row !== undefined)
+    const rows = items.flatMap((item) => (item as Partial<RecordItem> | null)?.auditRow ?? [])
+    if (rows.length > 0) yield rows
+    else if (items.length > 0) return
   }
-  return []
 }

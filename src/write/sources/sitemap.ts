@@ -72,7 +72,7 @@ async function readTree(
       ready,
     })
     if (failure) throw new UsageError(`Cannot read ${file}: ${failure.message}.`, { code: 'cannot-read' })
-    if (loss) throw new DataError(`${file} ${loss}. Mend it, or check how it was saved.`)
+    if (loss) throw new DataError(`${file} ${loss}. Fix it, or check how it was saved.`)
     await ready()
   }
   for (const [what, { count, first }] of repairs)
@@ -87,7 +87,7 @@ function mend(fault: Fault, file: string, repairs: Repairs): void {
     throw new DataError(`${described}. Save it as UTF-8.`, { hints })
   }
   if (mayLoseUrls(fault)) {
-    throw new DataError(`${described}. Reading on might lose URLs, so mend that place or get a whole copy of the file.`)
+    throw new DataError(`${described}. Reading on might lose URLs, so fix that place or get a whole copy of the file.`)
   }
   const what = repairOf(fault)
   const tally = repairs.get(what) ?? { count: 0, first: detached(described) }

@@ -204,7 +204,7 @@ describe('rules', () => {
     },
   })
 
-  test("the funnel's steps nest, old evidence is dated, and each lost URL has its step", async () => {
+  test('a clicked page counts though short logs lack it, old evidence is dated, and each lost URL has its step', async () => {
     const locs = ['a', 'b', 'c', 'd'].map((name) => `${SITE}/${name}`)
     const line = (day, loc) =>
       `66.249.66.1 - - [0${day}/Jun/2025:06:00:00 +0000] "GET ${loc} HTTP/1.1" 200 9 "-" "Googlebot"\n`
@@ -215,10 +215,10 @@ describe('rules', () => {
     }
     const files = { 'sitemap.xml': urlset(locs), 'b.html': page('<meta name="robots" content="noindex">') }
     const report = await withExports(exports, { files, logs })
-    expect(report.coverage).toMatchObject({ crawled: 2, indexed: 1, clicked: 1 })
-    expect([report.funnel.despite, report.funnel.unknown]).toEqual([{ indexed: 1, clicked: 1 }, {}])
+    expect(report.coverage).toMatchObject({ crawled: 3, indexed: 2, clicked: 2 })
+    expect([report.funnel.despite, report.funnel.unknown]).toEqual([{}, {}])
     expect(report.rows.map(({ lostAt }) => lostAt)).toEqual([undefined, 'indexed', undefined, 'crawled'])
-    expect(textOf(report)).toMatch(/for that reason: 1 indexed URL.*to 2025-01-31: .* That was [\d,]+ days ago/s)
+    expect(textOf(report)).toMatch(/to 2025-01-31: .* That was [\d,]+ days ago/s)
     expect(textOf(report)).not.toContain('stops at 1,000 rows')
   })
 

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { exitCodeOf } from '../../../src/check/diff/report.ts'
@@ -185,4 +186,48 @@ test.each([
 ])('the map %j is refused, with %j', async (text, options, words) => {
   const { old, origin } = await migrated(MAPPED)
   await expect(diff(old, origin, { redirects: true, map: mapOf(text), ...options })).rejects.toThrow(words)
+})
+
+test("a record's unlisted pages, and its other URLs with clicks, must survive a migration too", async () => {
+  const routes = { '/moved': redirect('/other', 301), '/hidden': page(NOINDEX), '/old': redirect('/new', 301) }
+  const { origin } = await migrated(routes)
+  const rows = [
+    '/old,confirmed,',
+    ...['/other', '/moved', '/lost', '/hidden'].map((path) => `${path},unlisted,`),
+    '/guide.pdf,other,55',
+    '/unread.pdf,other,',
+    '/long-dead,dead,9',
+  ]
+  const cwd = tempFolder({ 'before.csv': `loc,verdict,clicks\n${rows.map((row) => origin + row).join('\n')}` })
+  const outputs = ['moves.csv', 'moves.json', 'moves.md'].flatMap((name) => ['--output', name])
+  const { code, stdout, stderr } = await cli(['diff', 'before.csv', origin, '--redirects', ...outputs], { cwd })
+  const read = (name) => readFileSync(join(cwd, name), 'utf8')
+  expect([code, stdout]).toEqual([1, ''])
+  expect(JSON.parse(read('moves.json'))).toMatchObject({
+    urls: { before: 1, removed: 1 },
+    moves: { moved: 1, faulty: 0 },
+    unlistedMoves: { unchanged: 1, moved: 1, gone: 0, faulty: 3, unchecked: 0 },
+  })
+  expect(read('moves.csv').match(/\/[\w.]+(?=,unlisted,faulty)/g)).toEqual(['/lost', '/hidden', '/guide.pdf'])
+  for (const text of [stderr, read('moves.md')]) expect(text).toContain('outside the sitemap: 1 unchanged, 1 moved')
+})
+
+test('a cut list says how many URLs it leaves out, and each of its lines starts with the URL', async () => {
+  const { old, origin } = await migrated(
+    {},
+    times(8, (number) => `/old-${number}`),
+  )
+  const { stdout } = await cli(['diff', old, origin, '--redirects'])
+  expect(stdout).toContain(`\n  ${origin}/old-4  answers 404\n  and 3 more\n`)
+  expect(stdout).toContain('--output moves.csv')
+})
+
+test.each([
+  ['old.txt', 'which is an input'],
+  ['moves.html', 'End its name in .txt, .json, .md or .csv'],
+])('--output %s is refused, and the input stays', async (name, message) => {
+  const cwd = tempFolder({ 'old.txt': `${SITE}/a`, 'new.txt': `${SITE}/b` })
+  const { code, stderr } = await cli(['diff', 'old.txt', 'new.txt', '--output', name], { cwd })
+  expect([code, stderr]).toEqual([2, expect.stringContaining(message)])
+  expect(readFileSync(join(cwd, 'old.txt'), 'utf8')).toBe(`${SITE}/a`)
 })

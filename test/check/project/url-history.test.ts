@@ -94,7 +94,7 @@ test('why sets the first crawl and the indexing among the changes, from what the
   expect(whyText(report, colorsFor({}))).toContain(
     [
       'History     2025-05-01  first fetch by Googlebot in the logs',
-      '            2025-06-10  not indexed by Google: Soft 404',
+      '            2025-06-10  Search Console data says not indexed: Soft 404',
       `            ${auditedAt.slice(0, 10)}  listed`,
     ].join('\n'),
   )

@@ -120,7 +120,7 @@ test("another tool's output counts, under any usual name, and a move may change 
   expect((await failureOf({ out: previous, source: paths(4) })).message).toContain('100 URLs to 4')
   const { report } = await write({ previous, source: paths(100), urlsPerFile: 2 })
   expect(report.guard).toBe('passed')
-  expect(report.notes.join()).toContain("set index: 'sitemap-index.xml'")
+  expect(report.notes.join()).toContain("set `index: 'sitemap-index.xml'`")
 })
 
 test("the repeats in another tool's output are no loss when they go", async () => {

@@ -232,7 +232,7 @@ function whyTooThin({ hasFetchedListed, crawlers }: FetchRecorder, period: LogPe
 
 function whoIsUnverified({ crawlers }: FetchRecorder): string[] {
   const names = crawlers.filter(({ isVerified }) => !isVerified).map(({ name }) => name)
-  const hints = [{ option: 'crawlerRanges', purpose: 'set impostors aside by their addresses' }]
+  const hints = [{ option: 'crawlerRanges', purpose: 'ignore fake crawlers' }]
   const sentence = `Whether the crawlers are genuine: these user agents were not verified (${names.join(', ')}).`
   return names.length === 0 ? [] : [withHints(sentence, hints)]
 }

@@ -2,6 +2,7 @@ import { Readable } from 'node:stream'
 import { gunzipSync } from 'node:zlib'
 import type { Entry } from '../../../model/entry.ts'
 import { UsageError } from '../../../model/errors.ts'
+import { withHints } from '../../../model/hint.ts'
 import { LIMITS } from '../../../model/limits.ts'
 import { masked } from '../../../model/secrets.ts'
 import { isSameSite } from '../../../model/site.ts'
@@ -211,9 +212,8 @@ class TreeReader {
     const { index } = this.request.settings
     const name = url.slice(this.target.site.url.length)
     if (name === index || !url.startsWith(this.target.site.url) || name.includes('/')) return
-    this.request.note(
-      `The previous index is ${name}, and this run writes ${index}. To keep the URL that search engines know, set index: '${name}' in the config; otherwise submit the new one and delete the old.`,
-    )
+    const note = `The previous index is ${name}, and this run writes ${index}. Name the new one in robots.txt, submit it, and delete the old.`
+    this.request.note(withHints(note, [{ option: 'index', value: name, purpose: 'keep the old name instead' }]))
   }
 }
 

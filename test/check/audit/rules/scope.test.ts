@@ -87,7 +87,7 @@ test("a language's sitemap that nothing names is named in the finding about its 
   const { count, message, fix } = findingOf(await auditFolder(files), 'page-unlisted')
   expect(count).toBe(3)
   expect(message).toContain(`listed only in ${SITE}/fr/sitemap.xml, which neither robots.txt nor an index names`)
-  expect(message).toContain('No sitemap lists these pages, which may be indexed: 1 under')
+  expect(message).toContain('No sitemap lists these indexable pages: 1 under')
   expect(fix).toContain(`Sitemap: ${SITE}/fr/sitemap.xml`)
   const robots = `Sitemap: ${SITE}/sitemap.xml\nSitemap: ${SITE}/fr/sitemap.xml`
   const named = await auditFolder({ ...files, 'robots.txt': robots })
