@@ -94,7 +94,7 @@ describe('logs', () => {
       const later = await run({ files: tree('a', 'b', 'new') })
       expect(later.findings.filter(({ baseline }) => baseline !== 'known')).toEqual([])
       expect(['/a', '/b', '/new'].map((path) => later.rows[path].crawls)).toEqual([2, 0, undefined])
-      expect(textOf(later)).toMatch(/2025-06-01 to 2025-06-22 \(7 days\), of which the project kept all.* days ago/)
+      expect(textOf(later)).toMatch(/2025-06-01 to 2025-06-22 \(7 days\), saved in the project.* days ago/)
     }
     expect(datesOf('/a').firstCrawledAt).toBe(Date.UTC(2025, 5, 2, 10))
     expect(datesOf('/b').firstCrawledAt).toBeUndefined()

@@ -109,7 +109,7 @@ export class Funnel {
   }
 
   private isInLogs(page: KnownUrl | undefined): boolean {
-    return page !== undefined && this.evidence.some(({ columnsOf }) => columnsOf(page).crawls)
+    return page !== undefined && this.evidence.some(({ columnsOf }) => columnsOf(page, false).crawls)
   }
 
   private largestLoss(): Loss | undefined {

@@ -153,7 +153,7 @@ function logLines(
   const period = `${from.slice(0, 10)} to ${to.slice(0, 10)} (${countOf(days, 'day')})`
   const unread = unreadable > 0 ? `, of which ${formatNumber(unreadable)} could not be read` : ''
   const read = countOf(lines, 'line') + unread
-  const kept = `, of which the project kept ${keptDays === days ? 'all' : formatNumber(keptDays ?? 0)}. This audit was given ${read}`
+  const kept = `, saved in the project${keptDays === days ? '' : ` for ${countOf(keptDays ?? 0, 'day')}`}${lines > 0 ? `. This audit read ${read}` : ''}`
   const elsewhere = otherHosts > 0 ? ` Left out: ${countOf(otherHosts, 'fetch', 'fetches')} on other hosts.` : ''
   const totals = crawlers.map(
     ({ name, fetches, impostors }) =>

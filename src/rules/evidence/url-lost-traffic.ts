@@ -15,7 +15,7 @@ export const urlLostTraffic = defineRule({
   isLostTraffic: true,
   countsClicks: true,
   when: 'A URL had clicks and gives no indexable page, not even by redirect, or is locked by a password, or robots.txt keeps Googlebot from it. It may be listed or not. A warning for a 410, or when such URLs had under 1% of the clicks.',
-  why: 'Visitors came to these URLs from search, and now get no page that search can keep.',
+  why: 'Visitors came to these URLs from search, but their pages can no longer be indexed.',
   fix: 'Restore each page, or redirect it with a 301 to the page that replaces it. Taking it out of the sitemap does not bring the visitors back.',
   plain: {
     title: 'Pages that brought visitors are gone',

@@ -132,7 +132,7 @@ export async function* auditRows(path: string, context: ListContext): AsyncGener
     if (format !== 'sitemap') yield* await itemsOf({ ...list, givesAuditRows: true, note() {} }, format)
   }
   for await (const { items } of withList({ name: path, options: { encoding: context.encoding } }, context, start)) {
-    const rows = items.flatMap((item) => (item as Partial<RecordItem> | null)?.auditRow ?? [])
+    const rows = items.map((item) => (item as Partial<RecordItem> | null)?.auditRow).filter((row) => row !== undefined)
     if (rows.length > 0) yield rows
     else if (items.length > 0) return
   }

@@ -123,7 +123,7 @@ function lostClicksText(rows: readonly Row[], decisions: readonly Decision[]): s
     })
     .sort((first, second) => second.isListed - first.isListed || second.clicks - first.clicks)
   if (lost.length === 0) return undefined
-  const advice = 'A sitemap cannot bring their visitors back: mend the pages that are meant for search.'
+  const advice = 'A sitemap cannot bring their visitors back: fix the pages that are meant for search.'
   return `Left out ${countOf(lost.length, 'URL')} that had clicks: ${someOf(lost.map(({ text }) => text))}. ${advice}`
 }
 

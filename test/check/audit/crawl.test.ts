@@ -42,6 +42,13 @@ test('a crawl finds orphans and unlisted pages, and fetches each page once', asy
   expect(pages.toSorted()).toEqual([...new Set(pages)].sort())
 })
 
+test('nobody is told to link to a listed URL that redirects', async () => {
+  const { origin } = await shop({ '/orphan': { status: 302, headers: { location: '/a' } } })
+  const { report, rows } = await crawled(origin)
+  expect(rows['/orphan'].rules).toEqual(['page-redirects'])
+  expect(findingOf(report, 'page-redirects').fix).toContain('make it a 301')
+})
+
 test('an orphan that has only nofollow links says so, and where', async () => {
   const { origin } = await shop({ '/b': html(page('', '<h1>B</h1><a rel="ugc nofollow" href="/orphan#top">more</a>')) })
   const { report, rows } = await crawled(origin)

@@ -252,7 +252,7 @@ test('the summary leads with lost traffic and says why it fails; a cut list says
   expect(auditSummary(report)).toMatch(
     /^7 URLs with 70 clicks are lost to search\. .* only listed URLs\.\n.*\nThe audit fails on url-lost-traffic\.$/,
   )
-  expect(auditText(report, colorsFor({}))).toMatch(/answers 404\n {2}and 2 more\n.*--record urls\.csv/s)
+  expect(auditText(report, colorsFor({}))).toMatch(/answers 404\n {2}and 2 more\n.*--output urls\.csv/s)
   expect([rows['/'].indexed, rows['/old/0'].indexed]).toEqual([true, undefined])
 })
 

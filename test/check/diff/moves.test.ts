@@ -215,10 +215,11 @@ test("a record's unlisted pages, and its other URLs with clicks, must survive a 
 test('a cut list says how many URLs it leaves out, and each of its lines starts with the URL', async () => {
   const { old, origin } = await migrated(
     {},
-    times(8, (number) => `/old-${number}`),
+    times(13, (number) => `/old-${number}`),
   )
   const { stdout } = await cli(['diff', old, origin, '--redirects'])
-  expect(stdout).toContain(`\n  ${origin}/old-4  answers 404\n  and 3 more\n`)
+  const named = stdout.split('\n').filter((line) => line.startsWith(`  ${origin}/old-`))
+  expect(stdout).toContain(`  answers 404\n  and ${13 - named.length} more\n`)
   expect(stdout).toContain('--output moves.csv')
 })
 

@@ -167,6 +167,15 @@ test('URLs that leave get a row once, and their faults are not called fixed', as
   expect([next.baseline.delisted, next.rows['/p0']]).toEqual([0, undefined])
 })
 
+test('beside the new faults of a rule, each format counts the older ones', async () => {
+  const { routes, run } = await changingSite(PATHS)
+  routes['/p0'] = noindex('/p0')
+  await run()
+  routes['/p1'] = noindex('/p1')
+  const report = await run()
+  for (const text of [textOf(report), auditMarkdown(report)]) expect(text).toMatch(/\/p1.*\n.*and 1 known from before/)
+})
+
 test('delisted goes before dead and unlisted, and a repair does with those rows what it does without a project', async () => {
   const { routes, run, list, origin, folder } = await changingSite(PATHS)
   routes['/'] = page(
