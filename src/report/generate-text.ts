@@ -10,7 +10,7 @@ const MOST_PLACES = 3
 const REASONS = new Map([
   ['overview', 'pagination or archive'],
   ['only-in-logs', 'known only from logs'],
-  ['other', 'unlisted with nothing to list'],
+  ['other', 'unlisted and not indexable'],
 ])
 
 export function generateText(report: GenerateReport, colors: Colors, out?: string): string {

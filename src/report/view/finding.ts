@@ -122,12 +122,10 @@ export function placesOf(
   const shown = newPlaces?.slice(0, mostNew) ?? examplesOf(finding.places, most, finding.severity)
   // One place may stand for many URLs, so the count is used only where places were not kept.
   const all = finding.places.length < MOST_PLACES ? finding.places.length : count
-  const older = newPlaces ? Math.max(0, all - newCount) : 0
-  const hidden = (newPlaces ? Math.max(newCount, shown.length) : all) - shown.length
-  const rest = [hidden > 0 && `${formatNumber(hidden)} more`, older > 0 && `${formatNumber(older)} known from before`]
+  const hidden = Math.max(all, newCount) - shown.length
   // With no line to look at, a file's name before a URL only looks like the faulty URL.
   const places = shown.map((place) =>
     countsUrls(finding) && place.loc && place.line === undefined ? { file: place.loc, detail: place.detail } : place,
   )
-  return { places, more: rest.some(Boolean) ? `and ${rest.filter(Boolean).join(', and ')}` : undefined }
+  return { places, more: hidden > 0 ? `and ${formatNumber(hidden)} more` : undefined }
 }

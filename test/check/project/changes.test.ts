@@ -173,7 +173,7 @@ test('beside the new faults of a rule, each format counts the older ones', async
   await run()
   routes['/p1'] = noindex('/p1')
   const report = await run()
-  for (const text of [textOf(report), auditMarkdown(report)]) expect(text).toMatch(/\/p1.*\n.*and 1 known from before/)
+  for (const text of [textOf(report), auditMarkdown(report)]) expect(text).toMatch(/\/p1.*\n.*and 1 more/)
 })
 
 test('delisted goes before dead and unlisted, and a repair does with those rows what it does without a project', async () => {
