@@ -10,7 +10,7 @@ const MOST_PLACES = 3
 const REASONS = new Map([
   ['overview', 'pagination or archive'],
   ['only-in-logs', 'known only from logs'],
-  ['other', 'unlisted and not indexable'],
+  ['other', 'unlisted and not for a sitemap'],
 ])
 
 export function generateText(report: GenerateReport, colors: Colors, out?: string): string {
