@@ -194,6 +194,10 @@ class Repeats {
 }
 
 export function urlsOfSite(hrefs: readonly (string | undefined)[], site: Site): string[] {
-  const urls = hrefs.flatMap((href) => (href === undefined ? [] : withoutTracking(onOwnOrigin(href, site))))
-  return [...new Set(urls)].filter((url) => isInFolder(url, site.url))
+  const urls = new Set<string>()
+  for (const href of hrefs) {
+    const url = href && withoutTracking(onOwnOrigin(href, site))
+    if (url && isInFolder(url, site.url)) urls.add(url)
+  }
+  return [...urls]
 }

@@ -6,7 +6,7 @@ import { startServer } from '../support/server.ts'
 const PAGES = 24_000
 const LAST = PAGES - 1
 
-test('pages that wait on disk are compared with those in memory, and with each other', async () => {
+test('pages that wait on disk are compared with each other', async () => {
   const versions = (...links) =>
     links
       .map(([code, number]) => `<link rel="alternate" hreflang="${code}" href="${server.origin}/p/${number}">`)

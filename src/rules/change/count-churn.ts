@@ -10,7 +10,7 @@ export const countChurn = defineRule({
   needs: 'counts',
   when: 'Over half of the previous paths of the site, or of a group that both sides have, are gone, and at least 50, though the count holds. News groups are exempt. A warning on a move from another tool.',
   why: "A site's URLs seldom change all at once. More often a prefix, a slug field or the database is the wrong one.",
-  fix: 'Look for a wrong prefix, slug or database. To see the new URLs, run generate with --dry-run --record urls-read.csv. If the pages have moved, redirect the old URLs.',
+  fix: 'Look for a wrong prefix, slug or database. The record of a dry run has the new URLs. If the pages have moved, redirect the old URLs.',
   hints: [ACCEPT_CHANGES],
   plain: {
     title: 'Most addresses have been replaced by others',

@@ -146,14 +146,13 @@ export function hashOf(blocks: readonly Block[]): string {
 
 /** Their hashes. A medium counts as one word. */
 export function firstWordsOf(blocks: readonly Block[]): number[] {
-  const words = new Set<number>()
+  const words = new Set<string>()
   for (const { tag, text } of blocks) {
+    if (words.size >= MOST_WORDS) break
     if (tag === 'svg' || tag === 'nav') continue
-    for (const [word] of MEDIA.has(tag) ? [[text]] : text.matchAll(WORD)) {
-      if (words.add(stableHash(word) >> 1).size === MOST_WORDS) return [...words]
-    }
+    for (const word of MEDIA.has(tag) ? [text] : (text.match(WORD) ?? [])) words.add(word)
   }
-  return [...words]
+  return [...words].slice(0, MOST_WORDS).map((word) => stableHash(word) >> 1)
 }
 
 /** Puts `/` for a page's own path in its text, encoded or not. A page that says nothing else keeps it. */

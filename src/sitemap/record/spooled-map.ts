@@ -5,7 +5,7 @@ import { Spool, SpooledList } from './spool.ts'
 /** Most jobs have fewer items, and so never wait for the disk. */
 const MOST_IN_MEMORY = 20_000
 
-/** Items by their URL, in the order in which the URLs came. All but the first few thousand are kept on disk, as JSON. */
+/** Items by their URL, in the order in which the URLs came. Once they are many, they are all kept on disk, as JSON. */
 export class SpooledMap<Item extends { readonly url: string }> implements WorkList<Item> {
   /** Each URL's index, plus 1. */
   private readonly positions = new UrlMap()
@@ -30,18 +30,18 @@ export class SpooledMap<Item extends { readonly url: string }> implements WorkLi
   set(item: Item): void {
     const index = (this.positions.get(item.url) || this.length + 1) - 1
     this.positions.set(item.url, index + 1)
-    if (index < MOST_IN_MEMORY) this.inMemory[index] = item
-    else {
-      const { start, length } = this.spool.append(JSON.stringify(item))
-      this.starts[index - MOST_IN_MEMORY] = start
-      this.lengths[index - MOST_IN_MEMORY] = length
+    if (this.length <= MOST_IN_MEMORY) {
+      this.inMemory[index] = item
+      return
     }
+    for (const [earlier, each] of this.inMemory.splice(0).entries()) this.write(earlier, each)
+    this.write(index, item)
   }
 
   at(index: number): Item | undefined {
-    const start = this.starts[index - MOST_IN_MEMORY]
+    const start = this.starts[index]
     if (start === undefined) return this.inMemory[index]
-    return JSON.parse(this.spool.readText({ start, length: this.lengths[index - MOST_IN_MEMORY] as number }))
+    return JSON.parse(this.spool.readText({ start, length: this.lengths[index] as number }))
   }
 
   *[Symbol.iterator](): Generator<Item> {
@@ -50,6 +50,12 @@ export class SpooledMap<Item extends { readonly url: string }> implements WorkLi
 
   close(): void {
     this.spool.close()
+  }
+
+  private write(index: number, item: Item): void {
+    const { start, length } = this.spool.append(JSON.stringify(item))
+    this.starts[index] = start
+    this.lengths[index] = length
   }
 }
 

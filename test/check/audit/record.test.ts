@@ -40,7 +40,7 @@ test("a row holds its own faults, its file's, its index's, and what was learnt l
   expect(rows.map(({ details, ...row }) => row)).toStrictEqual([
     { ...sound, line: 3, lastmod: '2024-03-01' },
     { loc: `${SITE}/hidden`, verdict: 'dropped', rules: ['page-noindex'], file, line: 4, status: 200 },
-    { loc: `${SITE}/en`, verdict: 'unchecked', rules: ['hreflang-no-return'], file, line: 5 },
+    { loc: `${SITE}/en`, verdict: 'dropped', rules: ['page-missing', 'hreflang-no-return'], file, line: 5 },
     { ...sound, rules: ['loc-duplicate'], line: 6 },
     { verdict: 'dropped', rules: ['loc-missing'], file, line: 7 },
     {
@@ -55,7 +55,7 @@ test("a row holds its own faults, its file's, its index's, and what was learnt l
   expect(rows.slice(0, 4).map(({ details }) => details)).toEqual([
     undefined,
     'page-noindex: by meta tag',
-    `hreflang-no-return: no link back from ${SITE}/de | not checked: the folder has no HTML file for it`,
+    expect.stringMatching(/^page-missing: .* \| hreflang-no-return: no link back from https:\/\/shop\.dev\/de$/),
     'loc-duplicate: also earlier in this file',
   ])
   expect(rows[5].details).toMatch(/^loc-fragment: it ends in "#top" \| index-nested: .*, in https:.*\/sitemap\.xml:4$/)
