@@ -47,6 +47,16 @@ test('imports point down the layers', () => {
   expect(upward).toEqual([])
 })
 
+test('the HTML parser, which is slow to load, is no part of the start of an audit', () => {
+  const loaded = new Set(['cli/main.ts', 'check/audit/audit.ts'])
+  for (const file of loaded) {
+    const statements = readFileSync(`src/${file}`, 'utf8').matchAll(/^import (?!type )[^']*'(\.[^']+\.ts)'/gm)
+    for (const [, target] of statements) loaded.add(posix.join(posix.dirname(file), target))
+  }
+  expect(loaded).toContain('rules/engine.ts')
+  expect(loaded).not.toContain('site/pages/read-page.ts')
+})
+
 test('no module imports itself through others, not even for a type', () => {
   const cleared = new Set()
   const cycles = []

@@ -9,7 +9,8 @@ import type { PageAccess } from '../audit/pages/fetch-pages.ts'
 import type { AuditRecord } from '../audit/record.ts'
 import type { CrawledPages } from '../database/crawl-tables.ts'
 import type { Join } from './join.ts'
-import { answerOf, BLOCKED, givesNoPage, type Reading, type UnlistedUrl } from './unlisted-urls.ts'
+import { answerOf, givesNoPage, type Reading } from './reading.ts'
+import { BLOCKED, type UnlistedUrl } from './unlisted-urls.ts'
 
 const PAGE_KINDS = ['indexable', 'respelled', 'canonical', 'not-html']
 

@@ -1,43 +1,21 @@
-import { outcomeText } from '../../model/delivery.ts'
 import { groupBy } from '../../model/groups.ts'
 import { isInFolder, type ParsedUrl } from '../../model/url.ts'
 import type { Violation } from '../../rules/verdict.ts'
 import type { FetchedPage } from '../../site/page-fetcher.ts'
-import { classify, type PageKind, whyUnproven } from '../../site/pages/classify.ts'
 import type { PageFacts } from '../../site/pages/facts.ts'
-import { contentKeyOf } from '../../site/pages/judge.ts'
 import { overviewsAmong } from '../../site/pages/overviews.ts'
-import { chainFrom, endKindOf, type RedirectChain, stopOf } from '../../site/pages/redirects.ts'
+import { chainFrom, type RedirectChain, stopOf } from '../../site/pages/redirects.ts'
 import { isAsset } from '../../site/pages/urls.ts'
-import type { Target } from '../../site/targets/target.ts'
-import type { PageResult } from '../audit/pages/check-pages.ts'
 import { type PageAccess, pageFetcherOf } from '../audit/pages/fetch-pages.ts'
 import type { Originals } from '../audit/pages/originals.ts'
 import type { CrawledPages } from '../database/crawl-tables.ts'
 import type { Join } from './join.ts'
+import { addsNothing, type Reading, readingOf } from './reading.ts'
 import type { UnlistedMatch } from './url-matcher.ts'
 
 /** This many of the unlisted URLs with the most clicks are read, whatever the size of the sample. */
 const MOST_CLICKED = 1000
 export const BLOCKED = 'is blocked by robots.txt'
-const NO_PAGE: readonly PageKind[] = ['broken', 'error-page', 'home-fallback']
-
-/** What a URL gave. */
-export interface Reading extends Pick<PageResult, 'status' | 'redirects' | 'finalUrl' | 'canonical' | 'isLocked'> {
-  readonly kind: PageKind
-  /** Of where its redirects end. */
-  readonly endKind: PageKind
-  /** As `answers 404`. */
-  readonly answer: string
-  readonly isDead: boolean
-  /** It has no known fault, yet may be no page for search, as a form that asks for a password is not. */
-  readonly isDoubtful: boolean
-  readonly ownHash?: string
-  /** For a page that may be the copy of another. */
-  readonly contentKey?: string
-  /** It is one of a trap's empty pages. */
-  readonly isFiller?: boolean
-}
 
 /** A URL that links, logs or Search Console know, and that no sitemap lists. */
 export interface UnlistedUrl extends Pick<UnlistedMatch, 'url' | 'id' | 'isPrivate'> {
@@ -138,11 +116,6 @@ export async function readUnlistedUrls(
   return urls
 }
 
-/** It may be indexed, but has nothing of its own to show. */
-export function addsNothing({ reading, original }: UnlistedUrl): boolean {
-  return Boolean(original || reading?.isFiller || reading?.isLocked)
-}
-
 /**
  * Of the pages that a project knows to be unlisted, those that are no longer pages to list. Evidence may never name
  * them again, so it reads those that `known` has not read.
@@ -182,69 +155,6 @@ function chainIn(crawled: CrawledPages, page: PageFacts): Promise<RedirectChain 
     const next = crawled.latest(url)
     return next && stopOf(next)
   })
-}
-
-function readingOf({ page, chain }: FetchedPage, { isPreview, folder }: Target, trustsAbsence: boolean): Reading {
-  const { status } = chain?.end ?? page
-  const hasNoFile = folder !== undefined && status === 404
-  // A preview's host sends a noindex header with every page.
-  const kind =
-    hasNoFile && !trustsAbsence ? 'unanswered' : classify(isPreview ? { ...page, hasNoindexHeader: false } : page)
-  const endKind = kind === 'unanswered' ? kind : endKindOf(kind, chain)
-  const { url, canonical, failure, isLocked } = page
-  // The versions for two regions may be alike, and each has its place.
-  const isVersion = page.alternates.some(({ href }) => href === url)
-  const mayBeCopy = (kind === 'indexable' || kind === 'respelled') && !isVersion && !page.rendering?.doubt
-  const finalUrl = chain?.finalUrl
-  const isDoubtful = Boolean(page.isEmptyShell || whyUnproven(page))
-  const answer =
-    failure?.message ??
-    (hasNoFile && !chain ? 'has no file in the folder' : answerOf({ status, finalUrl, canonical, endKind, isLocked }))
-  return {
-    status,
-    redirects: chain?.hops,
-    finalUrl,
-    canonical,
-    kind,
-    endKind,
-    answer,
-    isDead: givesNoPage(endKind),
-    isDoubtful,
-    isLocked,
-    ownHash: page.ownHash,
-    contentKey: mayBeCopy ? contentKeyOf(page) : undefined,
-  }
-}
-
-export function givesNoPage(kind: PageKind): boolean {
-  return NO_PAGE.includes(kind)
-}
-
-const ANSWERS: Partial<Record<PageKind, string>> = {
-  indexable: 'gives a page',
-  respelled: 'gives a page',
-  noindex: 'says noindex',
-  'error-page': 'shows the not-found page',
-  'home-fallback': 'shows the home page',
-  'not-a-page': 'is no page',
-  'verification-file': 'is no page',
-  'not-html': 'is no HTML page',
-}
-
-/** What a URL gave, in words that can follow it. */
-export function answerOf({
-  status,
-  finalUrl,
-  canonical,
-  endKind,
-  isLocked,
-}: Pick<Reading, 'status' | 'finalUrl' | 'canonical' | 'endKind' | 'isLocked'>): string {
-  if (isLocked && endKind !== 'noindex') return 'asks for a password'
-  const end = ANSWERS[endKind] ?? outcomeText({ status })
-  if (finalUrl === undefined) return endKind === 'canonical' ? `has the canonical ${canonical}` : end
-  const isStillRedirect = status !== undefined && status >= 300 && status < 400
-  if (isStillRedirect) return endKind === 'broken' ? 'redirects without end' : `redirects to ${finalUrl}`
-  return `redirects to ${finalUrl}, which ${end}`
 }
 
 function whyUnread(url: ParsedUrl, { policy }: PageAccess): string {
