@@ -116,6 +116,8 @@ export interface JoinedEntryFacts extends Subject {
   readonly isDropped: boolean
   /** Its page was read, and redirects. */
   readonly isRedirect: boolean
+  /** The audit fetched it, and got 200 with no redirect. */
+  readonly isServedToAudit: boolean
   readonly funnel: Readonly<Record<'site' | 'file' | 'section', FunnelPart>>
 }
 
@@ -201,6 +203,7 @@ export interface AuditEvents {
     readonly lostShare: number
     /** robots.txt keeps Googlebot from it, or from where it redirects. */
     readonly isBlocked?: true
+    readonly isLocked?: true
   }
   /** With logs: a sitemap file that the audit read whole, and an entry that no other fault drops. */
   loggedFile: Subject & { readonly latest?: Fetch; readonly isInFetchedIndex: boolean; readonly period: LogPeriod }

@@ -26,8 +26,8 @@ export interface FileScope {
   readonly isSubmitted?: boolean
   /** Whether that origin's robots.txt names the file, which lets it list that origin's URLs. */
   isVouchedForBy(origin: string): boolean
-  /** Whether robots.txt keeps Googlebot from the URL. Known only to an audit. */
-  isBlocked?(url: ParsedUrl): boolean
+  /** The line of robots.txt that keeps Googlebot from the URL, if any. Known only to an audit. */
+  whyBlocked?(url: ParsedUrl): string | undefined
   /** Whether robots.txt keeps one of Google's other crawlers from a URL. */
   isBlockedFor?(agent: string, href: string): boolean
   /** An RSS or Atom feed, which is meant to repeat the newest pages of a sitemap. */

@@ -38,8 +38,8 @@ export class ScopeOfFile implements FileScope {
     return this.node.kind === 'text'
   }
 
-  isBlocked(url: ParsedUrl): boolean {
-    return this.policy.blocksGooglebot(url)
+  whyBlocked(url: ParsedUrl): string | undefined {
+    return this.policy.blocksGooglebot(url) ? this.policy.whyBlocked(url) : undefined
   }
 
   isBlockedFor(agent: string, href: string): boolean {

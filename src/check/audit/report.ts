@@ -29,7 +29,7 @@ export interface PartCoverage {
   unknown?: Coverage
 }
 
-/** The step at which most URLs vanish. A URL vanishes at the first step that it misses, unless it reaches a later one. */
+/** The step at which most URLs vanish. A URL vanishes at the first step that it misses, as in `coverage`. */
 export interface Loss {
   step: Step
   urls: number

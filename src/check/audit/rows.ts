@@ -42,7 +42,7 @@ function* rowsOf(site: CheckedSite, changes?: Changes, project?: ProjectRows): G
     if (page?.isOwnCanonical) row.canonical = parseUrl(loc)?.href
     addDetails(
       row,
-      row.rules && { ...ofFile, ...project?.openDetailsOf(loc), ...banOf(row, site), ...record.detailsOf(entry) },
+      row.rules && { ...ofFile, ...project?.openDetailsOf(loc), ...record.detailsOf(entry) },
       verdict === 'unchecked' ? `not checked: ${whyUnchecked(loc, page, site)}` : undefined,
     )
     join?.fill(row, loc, isGone(row))
@@ -68,14 +68,6 @@ function* rowsOf(site: CheckedSite, changes?: Changes, project?: ProjectRows): G
     project?.mark(row, false)
     yield row
   }
-}
-
-/** The line of robots.txt is sought only now, so that an audit without rows does not pay for it. */
-function banOf({ loc = '', rules }: AuditRow, { policy }: CheckedSite): Details | undefined {
-  const rule = rules?.find((id) => traitsOf(id).repair === 'blocked')
-  const url = rule && parseUrl(loc)
-  const ban = url && policy.whyBlocked(url)
-  return rule && ban ? { [rule]: ban } : undefined
 }
 
 function isGone({ verdict, finalUrl }: AuditRow): boolean {

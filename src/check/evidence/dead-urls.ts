@@ -123,7 +123,7 @@ export function judgeTraffic(
   }
   const isBlocked = (href: string): boolean => policy.blocksGooglebot({ href, origin: new URL(href).origin })
 
-  function lossOf({ url, reading }: ClickedUrl): { answer: string; isBlocked?: true } | undefined {
+  function lossOf({ url, reading }: ClickedUrl): { answer: string; isBlocked?: true; isLocked?: true } | undefined {
     if (isBlocked(url)) return { answer: BLOCKED, isBlocked: true }
     if (!reading) return undefined
     const { endKind, status, finalUrl, answer, isLocked } = reading
@@ -132,7 +132,7 @@ export function judgeTraffic(
     // At the end of a redirect, a preview's noindex header is not told from a page's own.
     if (endKind === 'noindex') return finalUrl && isPreview ? undefined : { answer }
     // A preview may be locked as a whole.
-    if (isLocked && !isPreview) return { answer }
+    if (isLocked && !isPreview) return { answer, isLocked: true }
     // A folder's host may render or redirect a URL that has no file.
     return givesNoPage(endKind) && !(status === 404 && folder && !expectsEveryPage) ? { answer } : undefined
   }

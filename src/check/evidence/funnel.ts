@@ -54,20 +54,19 @@ export class Funnel {
       // Google's word may be older than the fault that drops the page.
       return isReached && isDropped && (step === 'indexed' || step === 'clicked') ? false : isReached
     })
-    let lostAt: Step | undefined
     const reached: Step[] = []
     const missed: Step[] = []
     for (const [index, { step }] of this.tests.entries()) {
       // What was clicked is indexed. Google may have found a page without a link, though.
       const isReached = answers[index] ?? ((step !== 'linked' && answers.includes(true, index)) || undefined)
-      // An orphan that was crawled all the same is not lost. Most pages of any site get no click.
-      if (step !== 'clicked' && isReached !== undefined) lostAt = isReached ? undefined : (lostAt ?? step)
       if (isReached !== undefined) (isReached ? reached : missed).push(step)
       for (const tally of tallies) {
         if (isReached) tally.reached[step]++
         if (missed.length === 0) (isReached ? tally.nested : tally.unknown)[step]++
       }
     }
+    // Most pages of any site get no click.
+    const lostAt = missed.find((step) => step !== 'clicked')
     for (const tally of tallies) {
       tally.listed++
       if (lostAt) tally.lost[lostAt]++

@@ -52,6 +52,7 @@ export class Join {
     for (const { loc, line, lastmod, number, file } of record.entries(files)) {
       const page = urls.ofEntry(number, loc)
       if (!page) continue
+      const { status, finalUrl } = record.pageOf(number) ?? {}
       const entry = {
         url: page.url,
         id: page.id,
@@ -59,7 +60,8 @@ export class Join {
         number,
         time: parseW3cDate(lastmod),
         isDropped: record.faultsOf(number).effect === 'dropped',
-        isRedirect: record.pageOf(number)?.finalUrl !== undefined,
+        isRedirect: finalUrl !== undefined,
+        isServedToAudit: status === 200 && finalUrl === undefined,
         funnel: { site: funnel.site, file: funnel.ofFile(file), section: funnel.ofSection(page.url) },
         place: () => ({ file: file.url, line: line || undefined, loc }),
       }

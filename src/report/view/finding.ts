@@ -124,8 +124,9 @@ export function placesOf(
   const all = finding.places.length < MOST_PLACES ? finding.places.length : count
   const hidden = Math.max(all, newCount) - shown.length
   // With no line to look at, a file's name before a URL only looks like the faulty URL.
+  const isOwnPlace = countsUrls(finding) || finding.unit === 'day'
   const places = shown.map((place) =>
-    countsUrls(finding) && place.loc && place.line === undefined ? { file: place.loc, detail: place.detail } : place,
+    isOwnPlace && place.loc && place.line === undefined ? { file: place.loc, detail: place.detail } : place,
   )
   return { places, more: hidden > 0 ? `and ${formatNumber(hidden)} more` : undefined }
 }

@@ -1,6 +1,7 @@
 import { withHints } from '../../model/hint.ts'
 import { countOf } from '../../model/text.ts'
 import { defineRule } from '../rule.ts'
+import { disallowLines } from './disallow-lines.ts'
 
 const FIX = 'Limit the links to such URLs, or disallow them in robots.txt.'
 
@@ -28,7 +29,8 @@ export const crawlTrap = defineRule({
         ? `${read} read, which repeat their content`
         : `${read} read, which give nothing new and link to ever more`
       if (!patterns) return report(facts, { detail })
-      const fix = `${FIX} For ${patterns.robots}, that is "Disallow: ${patterns.robots}".`
+      const [line] = disallowLines({ pattern: patterns.robots }, [patterns.robots])
+      const fix = `${FIX} For ${patterns.robots}, that is ${line}.`
       const hints = [{ option: 'skip', value: patterns.glob, purpose: 'keep the crawl out' }]
       report(facts, { detail, fix: withHints(fix, hints) })
     },

@@ -1,5 +1,6 @@
 import { countOf, formatNumber, shorten } from '../../model/text.ts'
 import { defineRule } from '../rule.ts'
+import { disallowLines } from './disallow-lines.ts'
 import { type FetchPattern, statusesText } from './fetches.ts'
 
 const MOST_WASTED = 1 / 5
@@ -24,21 +25,27 @@ export const crawlWasted = defineRule({
     harm: 'They go to errors, forwarded addresses and filters. On a large site, real pages are then visited less often.',
     todo: 'Correct the links that lead there, and close filters and searches to search engines.',
   },
-  create: ({ report, site }) => ({
-    loggedFetches(facts) {
-      const { total, wasted, patterns, listedParameters } = facts
-      if (total < LEAST_FETCHES || wasted <= total * MOST_WASTED) return
-      const share = `${formatNumber(wasted)} of Googlebot's ${formatNumber(total)} fetches`
-      const message = `${share} went to errors, redirects or unlisted URLs with a query.`
-      const named = patterns.slice(0, MOST_NAMED)
-      const lines = named.flatMap((each) => disallowLines(each, listedParameters)).join(', ')
-      const fix = lines ? `${FIX} If no page for search needs these parameters, add ${lines}.` : FIX
-      if (named.length === 0) report(facts, { message })
-      for (const each of named) {
-        report({ place: () => ({ file: site.origin + each.pattern }) }, { message, fix, detail: detailOf(each) })
-      }
-    },
-  }),
+  create: ({ report, site }) => {
+    const traps: string[] = []
+    return {
+      trap({ patterns }) {
+        if (patterns) traps.push(patterns.robots)
+      },
+      loggedFetches(facts) {
+        const { total, wasted, patterns, listedParameters } = facts
+        if (total < LEAST_FETCHES || wasted <= total * MOST_WASTED) return
+        const share = `${formatNumber(wasted)} of Googlebot's ${formatNumber(total)} fetches`
+        const message = `${share} went to errors, redirects or unlisted URLs with a query.`
+        const named = patterns.slice(0, MOST_NAMED)
+        const lines = [...new Set(named.flatMap((each) => disallowLines(each, traps, listedParameters)))].join(', ')
+        const fix = lines ? `${FIX} If no page for search needs these parameters, add ${lines}.` : FIX
+        if (named.length === 0) report(facts, { message })
+        for (const each of named) {
+          report({ place: () => ({ file: site.origin + each.pattern }) }, { message, fix, detail: detailOf(each) })
+        }
+      },
+    }
+  },
 })
 
 /** As `700 fetches, with the parameter s` or `244 fetches; 210 got 503, 34 got 404`. */
@@ -46,9 +53,4 @@ function detailOf({ wasted, parameters = [], statuses }: FetchPattern): string {
   const names = parameters.map((name) => `"${shorten(name, 40)}"`).join(', ')
   const query = names && `, with the ${parameters.length > 1 ? 'parameters' : 'parameter'} ${names}`
   return `${countOf(wasted, 'fetch', 'fetches')}${query}${statuses ? `; ${statusesText(statuses)}` : ''}`
-}
-
-/** A line for each parameter that may come first. None can close a listed URL. */
-function disallowLines({ pattern, parameters = [] }: FetchPattern, listed: ReadonlySet<string>): string[] {
-  return parameters.filter((name) => !listed.has(name)).map((name) => `"Disallow: ${pattern.slice(0, -1)}${name}="`)
 }

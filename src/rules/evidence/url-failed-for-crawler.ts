@@ -22,7 +22,8 @@ export const urlFailedForCrawler = defineRule({
   create: ({ report }) => ({
     loggedUrl({ entry, latest, outage }) {
       if (!latest || isReliable(latest, outage)) return
-      if (!isServed(latest.status)) return report(entry, { detail: fetchText(latest) })
+      const own = entry.isServedToAudit ? ', but this audit got 200' : ''
+      if (!isServed(latest.status)) return report(entry, { detail: fetchText(latest) + own })
       const detail = `${latest.errors} of ${latest.count} fetches gave a server's error, though the latest did not`
       if (outage && !mostlyFailed(latest))
         return report(entry, { message: outageText(outage), fix: OUTAGE_FIX, detail })

@@ -24,11 +24,13 @@ export const urlLostTraffic = defineRule({
   },
   create: ({ report }) => ({
     lostUrl(facts) {
-      const { status, lostShare, clicks, answer, number, isBlocked } = facts
+      const { status, lostShare, clicks, answer, number, isBlocked, isLocked } = facts
       report(facts, {
         ...(isBlocked && { fix: BLOCKED_FIX }),
         detail: `had ${countOf(clicks, 'click')}, and ${answer}`,
         severity: status === GONE || lostShare < SMALL_SHARE ? 'warning' : undefined,
+        // Every other loss of a listed URL has a rule of its own, which gives the verdict.
+        effect: isLocked && number !== undefined ? 'at-risk' : undefined,
         isInPage: (number !== undefined && !isBlocked) || undefined,
       })
     },

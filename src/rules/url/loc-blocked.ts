@@ -17,7 +17,8 @@ export const locBlocked = defineRule({
   },
   create: ({ report }) => ({
     url(facts) {
-      if (facts.file.isBlocked?.(facts.url)) report(facts)
+      const detail = facts.file.whyBlocked?.(facts.url)
+      if (detail) report(facts, { detail })
     },
   }),
 })

@@ -25,6 +25,7 @@ interface Row {
   readonly verdict: string
   /** What its rules ask of a repair. */
   readonly asks: readonly string[]
+  readonly hasLostTraffic: boolean
   readonly status: number
   readonly cells: RecordItem['auditRow']
   /** The row as any list gives it. */
@@ -93,6 +94,11 @@ export async function* repair(batches: readonly Batch[], context: SourceContext)
   if (added.length > 0) context.note(`Added ${countOf(added.length, 'page')} that no sitemap listed: ${someOf(added)}.`)
   const lost = lostClicksText(rows, decisions)
   if (lost) context.note(lost)
+  const stay = rows.filter((row, index) => row.hasLostTraffic && decisions[index]?.action === 'keep')
+  if (stay.length > 0) {
+    const urls = `${countOf(stay.length, 'URL')} that had clicks and gave the audit no indexable page`
+    context.note(`Kept ${urls}: ${someOf(stay.map(({ url }) => shorten(url)))}. Fix the pages.`)
+  }
   if (badDates > 0) context.note(`Left off ${countOf(badDates, 'date')} of the record that cannot be right.`)
   if (old.entries.size === 0) {
     const loss = 'A record holds no hreflang links, images or videos, so any that the old sitemap has are lost.'
@@ -116,7 +122,8 @@ function lostClicksText(rows: readonly Row[], decisions: readonly Decision[]): s
       const clicks = Number(cells.clicks)
       if (!(clicks > 0) || !('reason' in decision) || (verdict === 'other' && !cells.rules)) return []
       if (decision.action === 'replace' && decision.reason === 'redirect') return []
-      const reason = verdict === 'dead' ? 'no indexable page' : verdict === 'other' ? cells.rules : decision.reason
+      const other = cells.finalurl ? `it redirects to ${shorten(cells.finalurl)}` : 'no page of its own'
+      const reason = verdict === 'dead' ? 'no indexable page' : verdict === 'other' ? other : decision.reason
       const why = decision.action === 'replace' ? `its canonical is ${shorten(decision.target)}` : reason
       const text = `${shorten(url)} (${countOf(clicks, 'click')}; ${why})`
       return { text, clicks, isListed: Number(LISTED.includes(verdict)) }
@@ -151,6 +158,7 @@ function rowOf(given: unknown, place: Place): Row {
     url: parseUrl(loc)?.href ?? loc,
     verdict: isUnlistedPage ? 'unlisted' : verdict,
     asks,
+    hasLostTraffic: traits.some(({ isLostTraffic }) => isLostTraffic),
     status: Number(status),
     cells,
     item,

@@ -60,7 +60,7 @@ export async function auditLive(makeRoutes, options) {
 }
 
 /** The title says it all. The row of a blocked URL gets its line of robots.txt later. */
-const NEEDS_NO_DETAIL = ['loc-missing', 'loc-not-https', 'loc-blocked', 'page-unlisted']
+const NEEDS_NO_DETAIL = ['loc-missing', 'loc-not-https', 'page-unlisted']
 
 /**
  * For each rule: `fires` must give that finding and no other but those in `also`, with these buckets, and say what is wrong with the URL. `quiet`

@@ -1,6 +1,8 @@
 import { join } from 'node:path'
+import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { audit, fromFile } from '../../../src/index.ts'
+import { colorsFor, findingText } from '../../../src/report/finding-text.ts'
 import { placesOf } from '../../../src/report/view/finding.ts'
 import { tempFolder } from '../../support/files.ts'
 import { write } from '../../support/writing.ts'
@@ -82,6 +84,8 @@ test('a locked page has lost its traffic, and a login page is only named as not 
     { loc: `${origin}/locked-too` },
   ])
   expect(rulesOf(report)).not.toContain('page-unlisted')
+  expect(report.urls).toMatchObject({ confirmed: 1, atRisk: 1, unchecked: 1 })
+  expect(report.notChecked.join()).toContain('1 listed URL that could not be confirmed')
   expect(report.notChecked).toContain(
     `The content of 1 listed URL with clicks, such as ${origin}/login (70 clicks; it asks for a password).`,
   )
@@ -112,4 +116,49 @@ test("URLs with clicks on the site's http and www twins have rows", async () => 
   const report = await audit(origin, { site: SITE, searchConsole, onUrl })
   expect(verdicts).toMatchObject({ [`${http}/a`]: 'other', [`${www}/gone`]: 'dead' })
   expect(rulesOf(report)).toEqual(['url-lost-traffic'])
+})
+
+test('each place in the text says where the cause is, and names no file that does not list it', async () => {
+  const { origin } = await siteWith(['/', '/refused', '/book'], {
+    '/robots.txt': 'User-agent: *\nDisallow: /book',
+    '/': article('Home', '/refused', '/new', '/broken'),
+    '/refused': article('A'),
+    '/new': article('B'),
+  })
+  const { findings } = await audit(origin, { crawl: true, logs: logOf([['/refused', 403]]) })
+  const outage = { ...findings[0], unit: 'day', places: [{ file: `${origin}/`, loc: '2025-06-10', detail: 'failed' }] }
+  const text = [...findings, outage].map((finding) => findingText(finding, colorsFor({}), origin)).join('\n')
+  expect(text).toContain('/refused  Googlebot got 403 on 2025-06-10, but this audit got 200')
+  expect(text).toContain('/book  robots.txt:2 has "Disallow: /book"')
+  for (const start of ['/new  linked', '/broken  answers', '2025-06-10  failed']) expect(text).toContain(`\n  ${start}`)
+})
+
+test("the funnel's table, its largest loss and the rows agree", async () => {
+  const fate = fc.record({ isLinked: fc.boolean(), status: fc.constantFrom(0, 200, 403), clicks: fc.nat(1) })
+  for (const fates of fc.sample(fc.array(fate, { minLength: 12, maxLength: 12 }), { seed: 22, numRuns: 5 })) {
+    const pages = fates.map((each, at) => ({ ...each, path: `/${'abcdefghijkl'[at]}` }))
+    const paths = (has) => pages.filter(has).map(({ path }) => path)
+    const { origin } = await siteWith(['/', ...paths(Boolean)], {
+      ...Object.fromEntries(pages.map(({ path }) => [path, article(path)])),
+      '/': article('Home', ...paths(({ isLinked }) => isLinked)),
+    })
+    const hits = pages.filter(({ status }) => status).map(({ path, status }) => [path, status])
+    const rows = []
+    const { urls, coverage, funnel } = await audit(origin, {
+      crawl: true,
+      logs: logOf([...hits, ...times(9, () => ['/', 200])]),
+      searchConsole: exportOf(
+        origin,
+        Object.fromEntries(['/', ...paths(({ clicks }) => clicks)].map((path) => [path, 5])),
+      ),
+      onUrl: (row) => rows.push(row),
+    })
+    const lostAt = (step) => rows.filter((row) => row.lostAt === step).length
+    let left = urls.listed
+    for (const step of ['linked', 'crawled', 'indexed']) {
+      left -= lostAt(step)
+      expect(coverage[step] + (funnel.unknown[step] ?? 0)).toBe(left)
+    }
+    expect(funnel.loss.urls).toBe(lostAt(funnel.loss.step))
+  }
 })

@@ -1,7 +1,9 @@
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { audit, crawl } from '../../../src/index.ts'
 import { parseRobots } from '../../../src/sitemap/formats/robots.ts'
 import { cli } from '../../support/cli.ts'
+import { tempFolder } from '../../support/files.ts'
 import { startServer } from '../../support/server.ts'
 import { write } from '../../support/writing.ts'
 import { findingOf, page, rulesOf, times, urlset } from './support.ts'
@@ -61,6 +63,17 @@ test.each([
   requests.length = 0
   const again = await audit(origin, { crawl: true, pages: 0, skip: [/skip: '(.*?)'/.exec(fix)[1]] })
   expect([inTrap(), again.coverage.linked, findingOf(again, 'crawl-trap')]).toEqual([[], 9, undefined])
+})
+
+test('the crawl and the logs give one robots.txt line for one filter', async () => {
+  const { origin } = await siteWith('/shop?f=0', filter)
+  const hit = (path) =>
+    `66.249.66.1 - - [10/Jun/2025:10:00:00 +0000] "GET ${path} HTTP/1.1" 200 5 "-" "Googlebot/2.1"\n`
+  const log = ['/', ...times(60, (number) => `/shop?f=${number}`)].map(hit).join('')
+  const logs = join(tempFolder({ 'access.log': log }), 'access.log')
+  const report = await audit(origin, { crawl: true, crawlLimit: 70, pages: 0, logs })
+  for (const rule of ['crawl-trap', 'crawl-wasted'])
+    expect(findingOf(report, rule).fix.match(/"Disallow: .*?"/g)).toEqual(['"Disallow: /shop?*"'])
 })
 
 const nameOf = (date, options) => new Intl.DateTimeFormat('en', { ...options, timeZone: 'UTC' }).format(date)

@@ -181,3 +181,17 @@ test('a repair names the URLs with clicks that it leaves out', async () => {
     `Left out 2 URLs that had clicks: ${SITE}/method (1,100 clicks; its canonical is ${SITE}/), ${SITE}/gone (2,000 clicks; no indexable page).`,
   )
 })
+
+test('a repair names the lost URLs that it keeps, and gives no rule as a reason', async () => {
+  const rows = [
+    'loc,verdict,rules,status,finalUrl,clicks',
+    `${SITE}/locked,at-risk,url-lost-traffic,200,,960`,
+    `${SITE}/old,other,url-moved-badly,200,${SITE}/,70`,
+  ]
+  const { locs, report } = await write({ source: fromFile(fileOf('urls.csv', rows.join('\n'))) })
+  expect(locs).toEqual([`${SITE}/locked`])
+  expect(report.notes.join()).toContain(
+    `Kept 1 URL that had clicks and gave the audit no indexable page: ${SITE}/locked.`,
+  )
+  expect(report.notes.join()).toContain(`${SITE}/old (70 clicks; it redirects to ${SITE}/)`)
+})
