@@ -15,3 +15,11 @@ export function byFrequency<Value>(values: Iterable<Value>): [value: Value, coun
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1)
   return [...counts].sort(([, first], [, second]) => second - first)
 }
+
+/** The three most frequent reasons, as one text. */
+export function commonest(reasons: readonly string[]): string {
+  return byFrequency(reasons)
+    .slice(0, 3)
+    .map(([reason]) => reason)
+    .join('; ')
+}

@@ -212,6 +212,8 @@ export interface AuditEvents {
     readonly latest?: Fetch
     readonly period: LogPeriod
     readonly outage?: Outage
+    /** The audit read the site itself, and no folder or preview. */
+    readonly isLive: boolean
   }
   /** All of Googlebot's fetches in the logs. `patterns` has those with the most wasted ones first. */
   loggedFetches: Subject & {

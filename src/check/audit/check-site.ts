@@ -16,7 +16,7 @@ import type { PageChecks } from '../project/page-checks.ts'
 import type { Project } from '../project/project.ts'
 import { Accounts } from './accounts.ts'
 import type { CheckedEntry } from './file-checker.ts'
-import { gapsOf, unconfirmedWithClicks, whyNotReadBy } from './not-checked.ts'
+import { gapsOf, unconfirmed, unconfirmedWithClicks, whyNotReadBy } from './not-checked.ts'
 import { type AuditOptions, submittedUrls } from './options.ts'
 import { OtherDomains } from './other-domains.ts'
 import type { CheckedPages, PageResult } from './pages/check-pages.ts'
@@ -214,6 +214,7 @@ async function checkSite(
     ],
     notChecked: [
       ...gapsOf(target, tree, policy, picker, pages.counts, join),
+      ...unconfirmed(record),
       ...(join ? unconfirmedWithClicks(join, record) : []),
       ...[tree, domains, join, pages, dates, unlisted].flatMap((step) => step?.notChecked ?? []),
     ],

@@ -1,3 +1,4 @@
+import { commonest } from '../../model/groups.ts'
 import { type Hint, withHints } from '../../model/hint.ts'
 import { whyNotPublic } from '../../model/host.ts'
 import { countOf, formatNumber, shorten } from '../../model/text.ts'
@@ -38,6 +39,17 @@ export function gapsOf(
     ...unfetchedPages(picker, pages.checked + pages.unjudged + (target.stop?.aborted ? unreached : 0), target),
     outOfSight(target, join),
   ]
+}
+
+/** Counts the pages that were read and left in doubt, unless evidence has since given them a verdict. */
+export function unconfirmed(record: AuditRecord): string[] {
+  const reasons: string[] = []
+  for (let number = 0; number < record.size; number++) {
+    const why = record.pageOf(number)?.whyUnproven
+    if (why && record.faultsOf(number).effect === 'none') reasons.push(why)
+  }
+  const urls = countOf(reasons.length, 'listed URL')
+  return reasons.length > 0 ? [`${urls} that could not be confirmed (${commonest(reasons)}).`] : []
 }
 
 /** Names the listed pages with the most clicks whose reply leaves open whether visitors still get them. */

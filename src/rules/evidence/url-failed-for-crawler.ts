@@ -20,9 +20,9 @@ export const urlFailedForCrawler = defineRule({
     todo: 'Make sure that the pages load for Google, or take them out of the sitemap.',
   },
   create: ({ report }) => ({
-    loggedUrl({ entry, latest, outage }) {
+    loggedUrl({ entry, latest, outage, isLive }) {
       if (!latest || isReliable(latest, outage)) return
-      const own = entry.isServedToAudit ? ', but this audit got 200' : ''
+      const own = isLive && entry.isServedToAudit ? ', but this audit got 200' : ''
       if (!isServed(latest.status)) return report(entry, { detail: fetchText(latest) + own })
       const detail = `${latest.errors} of ${latest.count} fetches gave a server's error, though the latest did not`
       if (outage && !mostlyFailed(latest))

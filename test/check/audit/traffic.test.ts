@@ -32,7 +32,7 @@ const siteWith = (listed, routes, base) =>
     '/': article('Home'),
     ...routes,
   }))
-const pathsOf = ({ places }) => places.map(({ loc }) => new URL(loc).pathname)
+const pathsOf = ({ places }) => places.map(({ loc, file }) => new URL(loc ?? file).pathname)
 
 test("neither a trap's empty pages nor copies are pages to list, whichever evidence names them", async () => {
   const years = times(200, (at) => 2000 + at).map((year) => [
@@ -98,7 +98,7 @@ test("a finding's examples cover its causes and sections", async () => {
   const finding = findingOf(report, 'url-lost-traffic')
   expect(pathsOf(finding)).toEqual(['/news/0', '/news/1', '/news/2', '/shop/a', '/news/moved'])
   const shown = placesOf(finding, 2)
-  expect([pathsOf(shown), shown.more]).toEqual([['/news/0', '/news/moved'], 9])
+  expect([pathsOf(shown), shown.more]).toEqual([['/news/0', '/news/moved'], 'and 9 more'])
 })
 
 test('a URL that gave Googlebot only errors was not crawled', async () => {

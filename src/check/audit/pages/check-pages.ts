@@ -1,7 +1,7 @@
 import { type Hop, outcomeText } from '../../../model/delivery.ts'
 import type { Place } from '../../../model/finding.ts'
 import { UrlMap } from '../../../model/fingerprints.ts'
-import { byFrequency } from '../../../model/groups.ts'
+import { commonest } from '../../../model/groups.ts'
 import type { Site } from '../../../model/site.ts'
 import { countOf } from '../../../model/text.ts'
 import type { RuleEngine } from '../../../rules/engine.ts'
@@ -72,7 +72,6 @@ export interface CheckedPages {
   readonly notChecked: readonly string[]
 }
 
-const MOST_REASONS = 3
 const SITE_WIDE_NOINDEX =
   'The preview sends a noindex header with every page. That drops nothing here; production must not send it.'
 
@@ -158,13 +157,11 @@ class Tally {
   faulty = 0
   /** A reason for each such page. */
   readonly unjudged: string[] = []
-  private readonly unproven: string[] = []
   /** 1 for a sound page, and 2 for a faulty one. */
   private readonly states = new UrlMap()
 
-  add({ url, verdict, whyUnjudged, whyUnproven }: PageResult): void {
+  add({ url, verdict, whyUnjudged }: PageResult): void {
     if (whyUnjudged) this.unjudged.push(whyUnjudged)
-    if (whyUnproven) this.unproven.push(whyUnproven)
     if (!verdict) return
     this.judged++
     if (verdict.effect !== 'none') this.faulty++
@@ -178,12 +175,10 @@ class Tally {
   }
 
   notChecked(): string[] {
-    const { unjudged, unproven } = this
-    return [
-      unjudged.length > 0 && `${countOf(unjudged.length, 'page')} could not be judged (${commonest(unjudged)}).`,
-      unproven.length > 0 &&
-        `${countOf(unproven.length, 'listed URL')} that could not be confirmed (${commonest(unproven)}).`,
-    ].filter((sentence) => sentence !== false)
+    const { unjudged } = this
+    return unjudged.length > 0
+      ? [`${countOf(unjudged.length, 'page')} could not be judged (${commonest(unjudged)}).`]
+      : []
   }
 }
 
@@ -233,13 +228,6 @@ function listedPageJudge(
 function kindAsListed(page: PageFacts): PageKind {
   const kind = classify(page)
   return kind === 'not-a-page' || kind === 'verification-file' ? classify({ ...page, nonPage: undefined }) : kind
-}
-
-function commonest(reasons: readonly string[]): string {
-  return byFrequency(reasons)
-    .slice(0, MOST_REASONS)
-    .map(([reason]) => reason)
-    .join('; ')
 }
 
 /** Gives the files that no entry leads to, and reports the entries that lead to no file. */

@@ -122,7 +122,7 @@ function evidenceOf(
   recorder: FetchRecorder,
   period: LogPeriod,
   { files, urls }: Listed,
-  { site }: Target,
+  { site, folder, isPreview }: Target,
   isNewer: (url: string) => boolean,
 ): Omit<Evidence, 'summary' | 'notChecked'> {
   const latestOf = fetchesIn(database)
@@ -143,7 +143,13 @@ function evidenceOf(
     },
     judge(entry, engine) {
       if (entry.isDropped || !covers(entry)) return SOUND
-      return engine.emit('loggedUrl', { entry, latest: latestOf(entry.id), period, outage })
+      return engine.emit('loggedUrl', {
+        entry,
+        latest: latestOf(entry.id),
+        period,
+        outage,
+        isLive: !folder && !isPreview,
+      })
     },
     judgeSite(engine) {
       if (!recorder.hasFetchedListed) return
