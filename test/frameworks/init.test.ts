@@ -207,7 +207,7 @@ test('only the first build has notes on robots.txt and the guard', async () => {
   const { cwd } = await initIn({ 'dist/index.html': PAGE }, SITE)
   expect((await generatedIn(cwd)).notes).toEqual([
     expect.stringContaining('robots.txt'),
-    expect.stringContaining('guard'),
+    expect.stringContaining('no earlier sitemap'),
   ])
   expect((await generatedIn(cwd)).notes).toEqual([])
 })
