@@ -1,6 +1,6 @@
 import { outcomeText } from '../../model/delivery.ts'
 import type { FetchedPage } from '../../site/page-fetcher.ts'
-import { classify, type PageKind, whyUnproven } from '../../site/pages/classify.ts'
+import { classify, type PageKind, whyUnproven, withoutNoindexHeader } from '../../site/pages/classify.ts'
 import { contentKeyOf } from '../../site/pages/judge.ts'
 import { endKindOf } from '../../site/pages/redirects.ts'
 import type { Target } from '../../site/targets/target.ts'
@@ -33,8 +33,7 @@ export function readingOf(
   const { status } = chain?.end ?? page
   const hasNoFile = folder !== undefined && status === 404
   // A preview's host sends a noindex header with every page.
-  const kind =
-    hasNoFile && !trustsAbsence ? 'unanswered' : classify(isPreview ? { ...page, hasNoindexHeader: false } : page)
+  const kind = hasNoFile && !trustsAbsence ? 'unanswered' : classify(isPreview ? withoutNoindexHeader(page) : page)
   const endKind = kind === 'unanswered' ? kind : endKindOf(kind, chain)
   const { url, canonical, failure, isLocked } = page
   // The versions for two regions may be alike, and each has its place.

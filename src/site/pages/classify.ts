@@ -46,6 +46,11 @@ export function isAnswered(page: PageFacts): boolean {
   return classify(page) !== 'unanswered' && !isTransient(page)
 }
 
+/** A preview's host sends that header with every page, so there it says nothing of the page. */
+export function withoutNoindexHeader(page: PageFacts): PageFacts {
+  return { ...page, hasNoindexHeader: false }
+}
+
 /** The ledger's reason, or undefined for a page that belongs in a sitemap. `404.html` is an error page, noindex or not. */
 export function reasonToLeaveOut(page: PageFacts): string | undefined {
   const kind = classify(page)

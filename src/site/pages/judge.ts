@@ -3,7 +3,7 @@
 import type { Alternate } from '../../model/entry.ts'
 import { groupBy } from '../../model/groups.ts'
 import { isSuccess } from '../../sitemap/tree/reply.ts'
-import { classify, type PageKind, reasonToLeaveOut } from './classify.ts'
+import { classify, type PageKind, reasonToLeaveOut, withoutNoindexHeader } from './classify.ts'
 import type { PageFacts } from './facts.ts'
 import { isErrorPage, mayBeErrorPage } from './non-pages.ts'
 import { pageKeyOf, withoutQuery } from './urls.ts'
@@ -46,7 +46,7 @@ export function judgePages<Item extends { readonly page: PageFacts }>(
 ): Judgement<Item> {
   const ignoresNoindexHeader = mayBePreview === true && isAllNoindex(items.map(({ page }) => page))
   const pages = items.map((item): JudgedPage<Item> => {
-    const page = ignoresNoindexHeader ? { ...item.page, hasNoindexHeader: false } : item.page
+    const page = ignoresNoindexHeader ? withoutNoindexHeader(item.page) : item.page
     return { item, page, kind: classify(page), reason: reasonToLeaveOut(page) }
   })
   const ranked = pages

@@ -6,7 +6,7 @@ import type { Site } from '../../../model/site.ts'
 import { countOf } from '../../../model/text.ts'
 import type { RuleEngine } from '../../../rules/engine.ts'
 import type { Verdict } from '../../../rules/verdict.ts'
-import { classify, type PageKind, whyUnproven } from '../../../site/pages/classify.ts'
+import { classify, type PageKind, whyUnproven, withoutNoindexHeader } from '../../../site/pages/classify.ts'
 import type { PageFacts } from '../../../site/pages/facts.ts'
 import { contentKeyOf, doubtfulFiles, hasShellAsHome, type JudgedPage } from '../../../site/pages/judge.ts'
 import { endKindOf } from '../../../site/pages/redirects.ts'
@@ -19,9 +19,9 @@ import {
   fetchUnlistedFiles,
   isNoindexPreview,
   type ListedPage,
+  type ListedPageAccess,
   type PageAccess,
   pageFetcherOf,
-  type Reading,
   type UnlistedFile,
 } from './fetch-pages.ts'
 import { type LinkedUrls, readLinkedUrls } from './linked-urls.ts'
@@ -95,7 +95,7 @@ export async function checkPages(
   )
   const ignoresNoindexHeader = await isNoindexPreview(reading, listed)
   if (ignoresNoindexHeader) {
-    for (const each of listed) listed.set({ ...each, page: { ...each.page, hasNoindexHeader: false } })
+    for (const each of listed) listed.set({ ...each, page: withoutNoindexHeader(each.page) })
   }
   // With no URL listed at all, the cause has its own finding, and every page would repeat it.
   const unlisted = hasSeenAll && picker.hasSeenUrl ? await fetchUnlistedFiles(reading, listed) : []
@@ -183,7 +183,7 @@ class Tally {
 }
 
 function listedPageJudge(
-  { access, picker }: Reading,
+  { access, picker }: ListedPageAccess,
   compared: ComparedPages,
   { kindOf, alternatesOf, ...linked }: LinkedUrls,
   engine: RuleEngine,

@@ -27,7 +27,7 @@ export interface PageAccess {
 }
 
 /** What the steps that read the listed pages share. */
-export interface Reading {
+export interface ListedPageAccess {
   readonly access: PageAccess
   readonly fetcher: PageFetcher
   readonly picker: PagePicker
@@ -62,7 +62,10 @@ export function pageFetcherOf(
 }
 
 /** Fetches the picked pages, starting with those of `first`. */
-export async function fetchListed(reading: Reading, first: readonly string[]): Promise<SpooledMap<ListedPage>> {
+export async function fetchListed(
+  reading: ListedPageAccess,
+  first: readonly string[],
+): Promise<SpooledMap<ListedPage>> {
   const { access, fetcher, picker } = reading
   const listed = picker.spools.createMap<ListedPage>()
   const respelled: string[] = []
@@ -110,7 +113,7 @@ function refusedBeforeFirstServed(listed: Iterable<ListedPage>): (PickedPage & P
 async function followCanonicals(
   urls: readonly string[],
   listed: SpooledMap<ListedPage>,
-  { access, fetcher }: Reading,
+  { access, fetcher }: ListedPageAccess,
 ): Promise<void> {
   const asked = urls
     .map((listedUrl) => ({ url: listed.get(listedUrl)?.page.canonical as string, listedUrl }))
@@ -123,7 +126,10 @@ async function followCanonicals(
 }
 
 /** Whether a preview's host sends a noindex header with every page. The home page tells that from a sample's chance. */
-export async function isNoindexPreview({ access, fetcher }: Reading, listed: SpooledMap<ListedPage>): Promise<boolean> {
+export async function isNoindexPreview(
+  { access, fetcher }: ListedPageAccess,
+  listed: SpooledMap<ListedPage>,
+): Promise<boolean> {
   const { site, isPreview } = access.target
   if (!isPreview || !isAllNoindex(factsOf(listed))) return false
   if (listed.has(site.url) || !access.policy.allowsFetching({ href: site.url, origin: site.origin })) return true
@@ -134,7 +140,10 @@ export async function isNoindexPreview({ access, fetcher }: Reading, listed: Spo
 }
 
 /** Reads a folder's HTML files that no entry leads to. */
-export async function fetchUnlistedFiles(reading: Reading, listed: Iterable<ListedPage>): Promise<UnlistedFile[]> {
+export async function fetchUnlistedFiles(
+  reading: ListedPageAccess,
+  listed: Iterable<ListedPage>,
+): Promise<UnlistedFile[]> {
   const { access, fetcher, picker } = reading
   const { target, policy, advance } = access
   const { site, folder } = target

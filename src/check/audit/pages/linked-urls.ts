@@ -6,11 +6,11 @@ import { type Hint, withHints } from '../../../model/hint.ts'
 import { countOf } from '../../../model/text.ts'
 import { type ParsedUrl, parseUrl } from '../../../model/url.ts'
 import type { FetchedPage } from '../../../site/page-fetcher.ts'
-import { classify, type PageKind } from '../../../site/pages/classify.ts'
+import { classify, type PageKind, withoutNoindexHeader } from '../../../site/pages/classify.ts'
 import type { PageFacts } from '../../../site/pages/facts.ts'
 import type { SpooledList } from '../../../sitemap/record/spool.ts'
 import type { SpooledMap } from '../../../sitemap/record/spooled-map.ts'
-import type { ListedPage, Reading } from './fetch-pages.ts'
+import type { ListedPage, ListedPageAccess } from './fetch-pages.ts'
 import type { PickedEntry } from './page-picker.ts'
 
 /** A page that was read, with its first entry if it is listed. */
@@ -59,7 +59,7 @@ const HINTS: Partial<Record<keyof typeof REASONS, Hint>> = {
   tooMany: { option: 'pages', value: 'all', purpose: 'check them all' },
 }
 
-export async function readLinkedUrls(reading: Reading, pages: ReadPages): Promise<LinkedUrls> {
+export async function readLinkedUrls(reading: ListedPageAccess, pages: ReadPages): Promise<LinkedUrls> {
   const { listed, missing, ignoresNoindexHeader } = pages
   const files = new Map(pages.files.map((read) => [read.page.url, read]))
   const isRead = (url: string): boolean => (listed.has(url) && !missing.has(url)) || files.has(url)
@@ -74,7 +74,7 @@ export async function readLinkedUrls(reading: Reading, pages: ReadPages): Promis
 
   const versions = reading.picker.spools.createMap<ReadPage & { url: string }>()
   const unreadVersions = await readSome(reading, versionLinks, VERSION, (url, { page }) =>
-    versions.set({ url, page: ignoresNoindexHeader ? { ...page, hasNoindexHeader: false } : page }),
+    versions.set({ url, page: ignoresNoindexHeader ? withoutNoindexHeader(page) : page }),
   )
   const absences = new Map<string, string>()
   const unreadMedia = await readSome(reading, mediaLinks, MEDIUM, (url, fetched) => {
@@ -110,7 +110,7 @@ function isIndexed(page: PageFacts): boolean {
 class LinksInTurns {
   private readonly turns: SpooledList<string>[]
 
-  constructor({ picker }: Reading) {
+  constructor({ picker }: ListedPageAccess) {
     this.turns = Array.from({ length: TURNS }, () => picker.spools.createList())
   }
 
@@ -126,7 +126,7 @@ class LinksInTurns {
 
 /** A sample of pages gets as many requests again. Gives the sentence on those that were not read. */
 async function readSome(
-  { access, fetcher, picker }: Reading,
+  { access, fetcher, picker }: ListedPageAccess,
   links: Iterable<string>,
   noun: Noun,
   onRead: (url: string, fetched: FetchedPage) => void,

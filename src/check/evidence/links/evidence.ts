@@ -2,7 +2,7 @@ import { withHints } from '../../../model/hint.ts'
 import { countOf, shorten } from '../../../model/text.ts'
 import { type ParsedUrl, parseUrl } from '../../../model/url.ts'
 import { SOUND } from '../../../rules/verdict.ts'
-import { isAnswered, reasonToLeaveOut } from '../../../site/pages/classify.ts'
+import { isAnswered, reasonToLeaveOut, withoutNoindexHeader } from '../../../site/pages/classify.ts'
 import { isAsset } from '../../../site/pages/urls.ts'
 import type { UrlGroup, UrlPattern } from '../../../site/url-patterns.ts'
 import type { PageAccess } from '../../audit/pages/fetch-pages.ts'
@@ -45,7 +45,7 @@ export function linkEvidence(
     if (isMeant && page.isEmptyShell && !page.redirect && !page.rendering)
       whyCut ??= `${shorten(page.url)} is empty until its scripts run.`
     // A preview's host sends a noindex header with every page.
-    const reason = reasonToLeaveOut(target.isPreview ? { ...page, hasNoindexHeader: false } : page)
+    const reason = reasonToLeaveOut(target.isPreview ? withoutNoindexHeader(page) : page)
     if (known?.isListed === false && reason === undefined && !crawl.series.isFiller(page)) indexable.add(known.id)
   }
   let skipped = 0

@@ -6,7 +6,7 @@ import { formatNumber, shorten } from '../../../model/text.ts'
 import { isInFolder } from '../../../model/url.ts'
 import type { EndlessSeries } from '../../../site/endless-series.ts'
 import type { Found, Link } from '../../../site/follow-links.ts'
-import { classify, reasonToLeaveOut } from '../../../site/pages/classify.ts'
+import { classify, reasonToLeaveOut, withoutNoindexHeader } from '../../../site/pages/classify.ts'
 import type { PageFacts } from '../../../site/pages/facts.ts'
 import { judgePages } from '../../../site/pages/judge.ts'
 import { withoutQuery } from '../../../site/pages/urls.ts'
@@ -111,7 +111,7 @@ export class CrawlResults {
       return unreadable(`${problem}; try again, or add it to \`skip\``, link.url)
     }
     // Whether a preview's noindex header counts depends on all its pages.
-    const reason = reasonToLeaveOut(isPreview ? { ...page, hasNoindexHeader: false } : page)
+    const reason = reasonToLeaveOut(isPreview ? withoutNoindexHeader(page) : page)
     if (reason) return this.leaveOut(link, reason === 'broken' ? 'broken-link' : reason, page)
     this.pages.push({ page: { ...page, links: undefined, nofollowLinks: undefined } })
     return undefined
