@@ -1,12 +1,12 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { generate } from '../../../src/index.ts'
-import { BINARY } from '../../support/cli.ts'
-import { faultAtOperation } from '../../support/file-faults.js'
-import { namesIn, publishedLocs, readText, tempFolder } from '../../support/files.ts'
-import { CHANGES, expectNoGap, failRepeatedly } from '../../support/interrupted.ts'
-import { run } from '../../support/run.ts'
-import { paths, SITE, write } from '../../support/writing.ts'
+import { generate } from '../../src/index.ts'
+import { BINARY } from '../support/cli.ts'
+import { faultAtOperation } from '../support/file-faults.js'
+import { namesIn, publishedLocs, readText, tempFolder } from '../support/files.ts'
+import { CHANGES, expectNoGap, failRepeatedly } from '../support/interrupted.ts'
+import { run } from '../support/run.ts'
+import { paths, SITE, write } from '../support/writing.ts'
 
 test('the index reaches every lasting URL at every moment, also in runs that follow a failed one', async () => {
   const format = fc.constantFrom({}, {}, { gzip: true }, { text: true }, { text: true, gzip: true })

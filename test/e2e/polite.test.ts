@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
-import { exitCodeOf } from '../../../src/check/audit/report.ts'
-import { audit, crawl } from '../../../src/index.ts'
-import { sitemapOf } from '../../site/support.ts'
-import { banned, siteOf } from './refusing-site.ts'
-import { rulesOf } from './support.ts'
+import { exitCodeOf } from '../../src/check/audit/report.ts'
+import { audit, crawl } from '../../src/index.ts'
+import { banned, siteOf } from '../check/audit/refusing-site.ts'
+import { rulesOf } from '../check/audit/support.ts'
+import { sitemapOf } from '../site/support.ts'
 
 test.each([403, 429, 503, 'reset'])(
   'when every page gives %s, nothing is blamed and the audit is incomplete',

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { audit } from '../../../src/index.ts'
-import { startServer } from '../../support/server.ts'
-import { auditLive, findingOf, index, liveSite, redirect, rulesOf, times, urlset } from './support.ts'
+import { audit } from '../../src/index.ts'
+import { auditLive, findingOf, index, liveSite, redirect, rulesOf, times, urlset } from '../check/audit/support.ts'
+import { startServer } from '../support/server.ts'
 
 const XML = { 'content-type': 'application/xml' }
 const opening = (origin) => urlset(`${origin}/a`).replace('</urlset>', '')
